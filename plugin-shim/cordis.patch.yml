@@ -1,0 +1,3 @@
+- insert:
+    - id: worktrees
+      name: dsh-plugin-worktrees

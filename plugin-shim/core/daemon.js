@@ -1,0 +1,90 @@
+import { Connection, HOW_TO_INSTALL } from './connection.js'
+import { messageOf, WorktreesError } from './errors.js'
+
+/** @typedef {'changed' | 'exited'} DaemonEvent */
+
+/** The daemon as the plugin sees it: started on demand, and started again after it has died. */
+export class Daemon {
+  #options
+  #stopped = false
+  /** @type {{ connection: Connection, ready: Promise<Connection> } | undefined} */
+  #running
+  /** @type {Record<DaemonEvent, Set<() => unknown>>} */
+  #listeners = { changed: new Set(), exited: new Set() }
+
+  /** @param {{ binary: () => string, config: object, protocol: number, warn: (text: string) => void }} options */
+  constructor(options) {
+    this.#options = options
+  }
+
+  /** Resolves once a daemon has accepted the configuration. After a failure the next call tries again. */
+  async connect() {
+    if (this.#stopped) throw new WorktreesError('daemon_stopped', 'The plugin was stopped or reloaded. Call again.')
+    this.#running ??= this.#launch()
+    return this.#running.ready
+  }
+
+  /**
+   * Rejects with a `WorktreesError`.
+   * @param {string} method
+   * @param {object} params
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<any>}
+   */
+  async request(method, params, signal) {
+    return (await this.connect()).request(method, params, signal)
+  }
+
+  /**
+   * `changed`: tasks, jobs or leases changed, in any process. `exited`: a working daemon died.
+   * @param {DaemonEvent} event
+   * @param {() => unknown} listener
+   * @returns {() => void} ends the subscription
+   */
+  on(event, listener) {
+    this.#listeners[event].add(listener)
+    return () => void this.#listeners[event].delete(listener)
+  }
+
+  async stop() {
+    this.#stopped = true
+    await this.#running?.connection.close()
+  }
+
+  #launch() {
+    const connection = new Connection(this.#options.binary(), (method) => {
+      if (method === 'worktrees/changed') this.#emit('changed')
+    })
+    return { connection, ready: this.#initialize(connection) }
+  }
+
+  /** @param {Connection} connection */
+  async #initialize(connection) {
+    const { config, protocol } = this.#options
+    try {
+      const daemon = await connection.request('initialize', { config, notify: true })
+      if (daemon.protocol !== protocol) {
+        const cause = `dsh-worktrees ${daemon.version} speaks protocol ${daemon.protocol} and this plugin speaks ${protocol}.`
+        throw new WorktreesError('protocol_mismatch', `${cause} Install both from one version. ${HOW_TO_INSTALL}`)
+      }
+    } catch (error) {
+      await connection.close()
+      this.#running = undefined
+      throw error
+    }
+    void connection.closed.then(() => {
+      this.#running = undefined
+      if (!this.#stopped) this.#emit('exited')
+    })
+    return connection
+  }
+
+  /** A listener's failure stays here: an unhandled rejection would end the host. @param {DaemonEvent} event */
+  #emit(event) {
+    for (const listener of this.#listeners[event]) {
+      Promise.resolve()
+        .then(listener)
+        .catch((error) => this.#options.warn(`a listener for "${event}" failed: ${messageOf(error)}`))
+    }
+  }
+}
