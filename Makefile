@@ -1,4 +1,7 @@
+# The user's own dsh and the profile that `make install` adds the plugin to.
+DSH ?= dsh
 PROFILE ?= web
+DSH_HOME ?= $(HOME)/.dsh
 
 SHIM := plugin-shim
 HOSTS := target/hosts
@@ -6,13 +9,75 @@ PINS := $(SHIM)/dev/hosts
 INSTALLED := .installed
 
 # The hosts need a newer Node than many machines have, so they and the JS checks run on a pinned one.
-WITH_TOOLCHAIN := PATH="$(CURDIR)/$(HOSTS)/toolchain/node_modules/.bin:$$PATH"
+TOOLCHAIN_BIN := $(CURDIR)/$(HOSTS)/toolchain/node_modules/.bin
+WITH_TOOLCHAIN := PATH="$(TOOLCHAIN_BIN):$$PATH"
 TOOLCHAIN := $(HOSTS)/toolchain/$(INSTALLED)
 NPM_HOST := $(HOSTS)/0.1.0-rc.8/$(INSTALLED)
 WHEEL_HOSTS := $(HOSTS)/0.1.5-rc.1/$(INSTALLED) $(HOSTS)/0.2.1-rc.2/$(INSTALLED)
 JS_TOOLS := $(SHIM)/node_modules/$(INSTALLED)
 
-.PHONY: hosts lint-js
+RELEASE_BINARY := target/release/dsh-worktrees
+PACKAGE := target/package
+NODE_TEST := $(WITH_TOOLCHAIN) node --test --test-reporter=spec
+JS_TESTS = $(filter-out $(SHIM)/test/install/%,$(wildcard $(SHIM)/test/*/*.test.js))
+
+.PHONY: build demo package install bench test lint lint-rust lint-js test-rust test-js test-install test-tools hosts
+
+build:
+	cargo build --release --locked
+
+demo: build $(NPM_HOST)
+	$(WITH_TOOLCHAIN) DSH_WORKTREES_BIN=$(RELEASE_BINARY) node $(SHIM)/dev/demo/run.js
+
+# The tarball is marked with this machine's platform, as it carries a binary.
+package: build
+	rm -rf $(PACKAGE) && mkdir -p $(PACKAGE)/stage/bin
+	tar -c -f - -C $(SHIM) --exclude node_modules . | tar -x -f - -C $(PACKAGE)/stage
+	cp $(RELEASE_BINARY) $(PACKAGE)/stage/bin
+	cp README.md LICENSE $(PACKAGE)/stage
+	cd $(PACKAGE)/stage && npm pkg delete scripts devDependencies
+	cd $(PACKAGE)/stage && npm pkg set "os[0]=$$(node -p process.platform)" "cpu[0]=$$(node -p process.arch)"
+	cd $(PACKAGE)/stage && npm pack --silent --pack-destination ..
+	rm -r $(PACKAGE)/stage
+	@ls $(PACKAGE)/*.tgz
+
+# The profile goes on referring to the tarball, so it is kept in the dsh home, under a name that changes with its content.
+# dsh needs pnpm; the pinned one is last on PATH, for users who have none.
+install: package $(TOOLCHAIN)
+	@command -v $(firstword $(DSH)) >/dev/null || { echo "There is no $(DSH) on PATH. Install dsh, or pass DSH=/path/to/dsh." >&2; exit 1; }
+	mkdir -p "$(DSH_HOME)/dsh-worktrees/packages"
+	tarball="$(DSH_HOME)/dsh-worktrees/packages/dsh-plugin-worktrees-$$(git hash-object $(PACKAGE)/*.tgz | cut -c1-12).tgz" && \
+		cp $(PACKAGE)/*.tgz "$$tarball" && \
+		PATH="$$PATH:$(TOOLCHAIN_BIN)" $(DSH) plugin --profile "$(PROFILE)" add "$$tarball"
+	@echo "Installed. Restart dsh --profile $(PROFILE) to load the plugin."
+
+bench: build
+	REPO="$(REPO)" cargo bench --locked --bench steps
+
+test: lint test-rust test-js test-install
+
+lint: lint-rust lint-js
+
+lint-rust:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+
+test-rust: test-tools
+	git --version
+	cargo test --locked
+	$(SHIM)/dev/with-oldest-git.sh cargo test --locked
+
+test-js: test-tools hosts $(JS_TOOLS)
+	cargo build --locked
+	$(NODE_TEST) --test-timeout=300000 --test-concurrency=2 $(JS_TESTS)
+
+# Apart from the others, as it builds for release.
+test-install: test-tools build $(NPM_HOST)
+	$(NODE_TEST) --test-timeout=1800000 $(SHIM)/test/install/*.test.js
+
+test-tools:
+	$(SHIM)/dev/need.sh git-lfs git-lfs
+	[ "$$(uname)" != Linux ] || $(SHIM)/dev/need.sh bwrap bubblewrap
 
 hosts: $(NPM_HOST) $(WHEEL_HOSTS)
 

@@ -1,22 +1,21 @@
 import { Callers } from './core/callers.js'
 import { Daemon } from './core/daemon.js'
 import { hasCode, messageOf } from './core/errors.js'
+import { isHostStarting, stopHostStart } from './core/host.js'
 import { findBinary, readRow, schema } from './core/settings.js'
 import { mountWorktreeTools } from './core/tools.js'
+import { provideEngine } from './dag/engine.js'
+import { mountSubagentTool } from './subagent/tool.js'
 
 export const name = 'worktrees'
 export const inject = ['tools']
-
-/** The host keeps this module across reloads, and calls `apply` again with the new configuration. */
-let loadedBefore = false
 
 /**
  * @param {import('./core/host-types.js').Context} ctx
  * @param {unknown} row the plugin row's `config`
  */
 export async function apply(ctx, row) {
-  const atHostStart = !loadedBefore
-  loadedBefore = true
+  const atHostStart = isHostStarting(ctx)
   const { settings, daemonConfig, problem } = readRow(row)
   const warn = (/** @type {string} */ text) => ctx.logger.warn(`dsh-worktrees: ${text}`)
   const daemon = new Daemon({
@@ -33,11 +32,13 @@ export async function apply(ctx, row) {
   try {
     await daemon.connect()
   } catch (error) {
-    if (atHostStart && hasCode(error, 'invalid_config')) throw error
+    if (atHostStart && hasCode(error, 'invalid_config')) stopHostStart(ctx, error)
     // Every tool call tries again, and reports the failure to its caller.
     warn(messageOf(error))
   }
 
   const plugin = { ctx, daemon, settings, callers: new Callers(ctx) }
   mountWorktreeTools(plugin)
+  mountSubagentTool(plugin)
+  provideEngine(plugin)
 }

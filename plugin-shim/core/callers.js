@@ -7,6 +7,7 @@ import { SandboxWrappers } from './sandbox.js'
  * @typedef {object} Caller who is asking, for the daemon's gate and sandbox
  * @property {string} session_id
  * @property {string} cwd
+ * @property {string} [start_dir] where the session began, if the agent has moved: moving must not widen the gate
  * @property {string[]} workspaces
  * @property {boolean} read_only
  * @property {import('./sandbox.js').Wrapper} [sandbox]
@@ -29,10 +30,17 @@ export class Callers {
     this.#wrappers = new SandboxWrappers(ctx)
   }
 
-  /** @param {Agent} agent */
-  ofAgent({ session }) {
+  /** @param {Agent} agent @returns {Promise<Caller>} */
+  async ofAgent({ session }) {
     const mode = this.#ctx.get('sandboxPolicy')?.resolve({ session }).mode
-    return this.#describe(session.header.id, workingDirectory(this.#ctx, session), mode)
+    const caller = await this.#describe(session.header.id, workingDirectory(this.#ctx, session), mode)
+    return caller.cwd === session.header.cwd ? caller : { ...caller, start_dir: session.header.cwd }
+  }
+
+  /** Another plugin: it acts as the agent whose turn called it, or else with the host's own directory and default mode. */
+  ofPlugin() {
+    const agent = this.#ctx.get('agents')?.currentInitiator()
+    return agent ? this.ofAgent(agent) : this.#describe('host', process.cwd(), this.#ctx.get('sandboxPolicy')?.resolve().mode)
   }
 
   /**

@@ -1,12 +1,11 @@
 import { spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
+import { encodeLine } from './encode.js'
 import { messageOf, WorktreesError } from './errors.js'
 
 /** The host cuts a disposal off after five seconds, so a stuck daemon is killed just before that. */
 const EXIT_GRACE_MS = 4500
 const STDERR_KEPT = 2000
-/** The daemon cannot tell which request a longer line was, so its refusal would never reach the caller. */
-const MAX_LINE_BYTES = 4 * 1024 * 1024
 
 export const HOW_TO_INSTALL =
   'Run `make install` or `cargo install --path .` in a dsh-worktrees checkout, ' +
@@ -82,11 +81,7 @@ export class Connection {
 
   /** @param {object} message */
   #send(message) {
-    const line = `${JSON.stringify({ jsonrpc: '2.0', ...message }, wellFormed)}\n`
-    if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
-      throw new WorktreesError('message_too_large', 'The arguments exceed 4 MiB. Send shorter ones.')
-    }
-    this.#child.stdin.write(line)
+    this.#child.stdin.write(encodeLine(message))
   }
 
   /** @param {string} line @param {(method: string) => void} onNotification */
@@ -108,6 +103,3 @@ export class Connection {
     for (const { reject } of this.#pending.values()) reject(this.#failure)
   }
 }
-
-/** Half a surrogate pair is not JSON to the daemon. @param {string} _key @param {unknown} value */
-const wellFormed = (_key, value) => (typeof value === 'string' ? value.toWellFormed() : value)

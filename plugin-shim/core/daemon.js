@@ -2,12 +2,15 @@ import { Connection, HOW_TO_INSTALL } from './connection.js'
 import { messageOf, WorktreesError } from './errors.js'
 
 /** @typedef {'changed' | 'exited'} DaemonEvent */
+/** @typedef {{ version: string, protocol: number, worktree_root: string }} Greeting */
 
 /** The daemon as the plugin sees it: started on demand, and started again after it has died. */
 export class Daemon {
   #options
-  #stopped = false
-  /** @type {{ connection: Connection, ready: Promise<Connection> } | undefined} */
+  #stop = new AbortController()
+  /** Aborts when the plugin is disposed or reloaded. */
+  stopping = this.#stop.signal
+  /** @type {{ connection: Connection, ready: Promise<Greeting> } | undefined} */
   #running
   /** @type {Record<DaemonEvent, Set<() => unknown>>} */
   #listeners = { changed: new Set(), exited: new Set() }
@@ -19,9 +22,7 @@ export class Daemon {
 
   /** Resolves once a daemon has accepted the configuration. After a failure the next call tries again. */
   async connect() {
-    if (this.#stopped) throw new WorktreesError('daemon_stopped', 'The plugin was stopped or reloaded. Call again.')
-    this.#running ??= this.#launch()
-    return this.#running.ready
+    return this.#start().ready
   }
 
   /**
@@ -32,7 +33,9 @@ export class Daemon {
    * @returns {Promise<any>}
    */
   async request(method, params, signal) {
-    return (await this.connect()).request(method, params, signal)
+    const { connection, ready } = this.#start()
+    await ready
+    return connection.request(method, params, signal)
   }
 
   /**
@@ -47,8 +50,13 @@ export class Daemon {
   }
 
   async stop() {
-    this.#stopped = true
+    this.#stop.abort(new WorktreesError('daemon_stopped', 'The plugin was stopped or reloaded. Call again.'))
     await this.#running?.connection.close()
+  }
+
+  #start() {
+    this.stopping.throwIfAborted()
+    return (this.#running ??= this.#launch())
   }
 
   #launch() {
@@ -62,21 +70,22 @@ export class Daemon {
   async #initialize(connection) {
     const { config, protocol } = this.#options
     try {
-      const daemon = await connection.request('initialize', { config, notify: true })
-      if (daemon.protocol !== protocol) {
-        const cause = `dsh-worktrees ${daemon.version} speaks protocol ${daemon.protocol} and this plugin speaks ${protocol}.`
+      /** @type {Greeting} */
+      const greeting = await connection.request('initialize', { config, notify: true })
+      if (greeting.protocol !== protocol) {
+        const cause = `dsh-worktrees ${greeting.version} speaks protocol ${greeting.protocol} and this plugin speaks ${protocol}.`
         throw new WorktreesError('protocol_mismatch', `${cause} Install both from one version. ${HOW_TO_INSTALL}`)
       }
+      void connection.closed.then(() => {
+        this.#running = undefined
+        if (!this.stopping.aborted) this.#emit('exited')
+      })
+      return greeting
     } catch (error) {
       await connection.close()
       this.#running = undefined
       throw error
     }
-    void connection.closed.then(() => {
-      this.#running = undefined
-      if (!this.#stopped) this.#emit('exited')
-    })
-    return connection
   }
 
   /** A listener's failure stays here: an unhandled rejection would end the host. @param {DaemonEvent} event */

@@ -23,7 +23,7 @@ export interface Agent {
   id: string
   ctx: Context
   session: Session
-  options: { provider?: string; model?: string; subagentDepth?: number }
+  options: { provider?: string; model?: string; reasoningEffort?: string; maxTokens?: number; subagentDepth?: number }
   followup(message: object): void
   cancel(reason: { kind: string }): void
   whenIdle(): Promise<void>
@@ -35,10 +35,51 @@ export interface Execution {
   arguments: any
   agent?: Agent
   signal: AbortSignal
+  concludeTurn(): void
+}
+
+/** What a subagent provider is asked to start. `cwd` and `childId` are ours; the host passes them through. */
+export interface ChildRequest {
+  parent: Agent
+  prompt: TextBlock[]
+  label: string
+  signal: AbortSignal
+  cwd: string
+  childId: string
+  maxDepth?: number
+  descriptor?: object
+  agentOptions?: Agent['options']
+  toolFilter?: object
+  persona?: string
+  outputSchema?: object
+}
+
+export interface ChildResult {
+  output: { type: string; text?: string }[]
+  stopReason: string
+  structured?: unknown
+  diagnostic?: string
+}
+
+export interface ChildRun {
+  result: Promise<ChildResult>
+  dispose(): Promise<void>
+}
+
+export interface JobOutcome {
+  status: 'completed' | 'killed' | 'failed'
+  /** Shown in the notice; the model has to ask for `text`. */
+  detail?: string
+  text: string
 }
 
 export interface Context {
-  tools: { register(tool: object): () => void; get(name: string, agent?: Agent): { parameters: any } | undefined }
+  tools: {
+    register(tool: object): () => void
+    restrict(filter: object): () => void
+    get(name: string, agent?: Agent): { parameters: any } | undefined
+  }
+  registry: { values(): Iterable<{ name?: string; fibers: Iterable<{ config: unknown }> }> }
   agent?: Agent
   logger: { warn(text: string): void }
   /** An optional service, or undefined where the profile lacks it. */

@@ -1,4 +1,5 @@
 import { agentOf } from './callers.js'
+import { MergeNotices } from './merge-notices.js'
 import { schema } from './settings.js'
 
 /** @import { Context, Execution } from './host-types.js' */
@@ -47,7 +48,11 @@ export async function forward({ daemon, callers }, method, params, execution) {
 
 /** @param {Plugin} plugin */
 export function mountWorktreeTools(plugin) {
+  const notices = new MergeNotices(plugin)
   for (const tool of schema.tools) {
-    registerTool(plugin, tool, (args, execution) => forward(plugin, tool.name, args, execution))
+    registerTool(plugin, tool, async (args, execution) => {
+      const result = await forward(plugin, tool.name, args, execution)
+      return result.state === 'queued' ? notices.follow(agentOf(execution), result) : result
+    })
   }
 }

@@ -30,6 +30,9 @@ const OFFLINE_ROWS = [
   'web-search-deepseek',
 ].map((id) => ({ id, disabled: true }))
 
+/** How this machine reaches the npm registry, for installing other plugins. A running host gets none of it. */
+const REGISTRY_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(p?npm_config_registry|node_extra_ca_certs|(https?|no)_proxy)$/i.test(name)))
+
 export class Host extends Scratch {
   model = new ScriptedModel()
   /** All that the host has printed since it last started. */
@@ -54,7 +57,8 @@ export class Host extends Scratch {
     })
     writeFiles(host.dshHome, { 'cordis.patch.yml': JSON.stringify(OFFLINE_ROWS) })
     const [program, ...args] = host.command
-    await promisify(execFile)(program, [...args, 'plugin', '--profile', profile, 'add', ...plugins], { env: host.env, cwd: host.root })
+    const options = { env: { ...REGISTRY_ENV, ...host.env }, cwd: host.root }
+    if (plugins.length > 0) await promisify(execFile)(program, [...args, 'plugin', '--profile', profile, 'add', ...plugins], options)
     host.configure(config, rows)
     return host
   }

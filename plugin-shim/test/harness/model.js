@@ -42,6 +42,11 @@ class ScriptedAgent {
     return numbered.map(({ id }) => id)
   }
 
+  /** Runs a shell command through the host's sandboxed `bash` tool. */
+  bash(command) {
+    return this.call('bash', { command, description: 'Run a scripted command' })
+  }
+
   /** Ends the turn with a reply. */
   say(text) {
     return this.#answer({ text })

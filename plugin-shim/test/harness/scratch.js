@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
@@ -55,6 +55,13 @@ export class Scratch {
   /** Runs git in `cwd` and gives its trimmed output. */
   git(cwd, ...args) {
     return execFileSync('git', args, { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd()
+  }
+
+  /** Runs the CLI with `--json` in `cwd`, as another process on the same home, and gives what it prints. */
+  cli(cwd, ...args) {
+    const { stdout, stderr } = spawnSync(BINARY, ['--json', ...args], { cwd, env: this.env, encoding: 'utf8' })
+    assert(stdout, stderr)
+    return JSON.parse(stdout)
   }
 
   /** Makes a repository with one commit on `main`, and gives its path. */
