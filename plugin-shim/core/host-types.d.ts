@@ -6,6 +6,7 @@ export interface TextBlock {
 }
 
 export interface SessionEvent {
+  seq: number
   type: string
   data: any
 }
@@ -74,6 +75,7 @@ export interface JobOutcome {
 }
 
 export interface Context {
+  root: Context
   tools: {
     register(tool: object): () => void
     restrict(filter: object): () => void

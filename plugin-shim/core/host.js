@@ -98,3 +98,69 @@ export function stopHostStart(ctx, error) {
   }
   throw error
 }
+
+/**
+ * A session's whole log. `readSession` throws on forks in 0.1.5, which has `observeSession`.
+ * @param {any} query the `sessionQuery` service
+ * @param {string} id
+ * @returns {Promise<Pick<Session, 'header' | 'events'>>}
+ */
+export async function storedSession(query, id) {
+  if (!query.observeSession) {
+    const { session, events } = await query.readSession(id)
+    return { header: session, events }
+  }
+  const observed = await query.observeSession(id)
+  try {
+    return { header: observed.header, events: [...observed.events] }
+  } finally {
+    observed[Symbol.dispose]()
+  }
+}
+
+/** What marks `seed` as a parent's history, in rc.8's words and in the later hosts'. @param {object[]} seed */
+export const inheritedHistory = (seed) => ({ seed, inheritedEventCount: seed.length, meta: { seedLength: seed.length, isSeeded: true } })
+
+/**
+ * One finished turn that holds only `summary`. From log format 3 on, a log that does not open with
+ * a system message cannot be loaded again.
+ * @param {string} summary
+ * @param {number} [format] the `version` in a session's header
+ */
+export function summaryHistory(summary, format = 0) {
+  const step = { turn: 1, step: 1 }
+  const user = { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text: summary }], source: { kind: 'user' } }
+  const source = format >= 4 ? { kind: 'system-prompt' } : { kind: 'plugin', plugin: 'worktrees' }
+  const system = { id: crypto.randomUUID(), role: 'system', content: [], source }
+  const message = { type: 'user/message', data: user, surfaceOp: 'append' }
+  const opening = { type: 'system/message', data: { ...step, message: system }, surfaceOp: 'append' }
+  const turn = format >= 3 ? [{ type: 'step/start', data: step }, opening, message, { type: 'step/end', data: step }] : [message]
+  const events = [{ type: 'turn/start', data: { turn: 1 } }, ...turn, { type: 'turn/end', data: { turn: 1, reason: { kind: 'completed' } } }]
+  return { seed: events.map((event, seq) => ({ ...event, seq, time: Date.now() })) }
+}
+
+/** From 0.2 on, a fork inherits its source's moves with the history. @param {Context} ctx @param {Agent} agent @param {string} cwd */
+export const moveAgent = (ctx, agent, cwd) => ctx.get('workingDirectory')?.set(agent, cwd)
+
+/**
+ * Serves `endpoints` behind the host's checks of origin and login: under `/channel` on rc.8, under `/api/channel` later.
+ * @param {Context} ctx
+ * @param {string} channel
+ * @param {string[]} endpoints
+ * @param {(endpoint: string, payload: unknown, signal: AbortSignal) => Promise<object>} answer
+ */
+export function serveChannel(ctx, channel, endpoints, answer) {
+  const connection = ctx.get('connection')
+  /** @type {typeof answer} */
+  const resultOf = async (...request) => ({ ok: true, value: await answer(...request) })
+  if (!connection.fetch?.register) return void connection.rpc.handle(`/${channel}`, resultOf, { authority: 'loopback' })
+  for (const endpoint of endpoints) {
+    /** @param {Request} request */
+    const fetch = async (request) => {
+      const envelope = /** @type {{ rpcId: string, payload: unknown } | null} */ (await request.json().catch(() => null))
+      if (!envelope) return new Response('The body must be a JSON request.', { status: 400 })
+      return Response.json({ type: 'server-response', rpcId: envelope.rpcId, result: await resultOf(endpoint, envelope.payload, request.signal) })
+    }
+    connection.fetch.register({ path: `/api/${channel}/${endpoint}`, methods: ['POST'], requestBody: 'buffered', fetch })
+  }
+}
