@@ -1,0 +1,33 @@
+//! What differs between operating systems.
+
+use rustix::process::Pid;
+use std::path::Path;
+
+/// Lowers the calling thread and all that it starts. Elsewhere this would lower the whole process.
+pub fn lower_thread_priority() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(19);
+}
+
+/// The clock that file times are taken from, which may lag the precise one.
+pub fn file_clock() -> std::time::Duration {
+    #[cfg(target_os = "linux")]
+    let clock = rustix::time::ClockId::RealtimeCoarse;
+    #[cfg(not(target_os = "linux"))]
+    let clock = rustix::time::ClockId::Realtime;
+    rustix::time::clock_gettime(clock).try_into().unwrap_or_default()
+}
+
+/// Children, their children and so on, including those that left the process group. Linux only.
+pub fn descendants(root: Pid) -> Vec<Pid> {
+    let threads = super::fs::children(Path::new(&format!("/proc/{}/task", root.as_raw_pid())));
+    let lists: String = threads.iter().filter_map(|dir| std::fs::read_to_string(dir.join("children")).ok()).collect();
+    let children = lists.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?));
+    children.flat_map(|child| descendants(child).into_iter().chain([child])).collect()
+}
+
+/// Free and total bytes of the file system that holds `path`.
+pub fn disk_space(path: &Path) -> Option<(u64, u64)> {
+    let disk = rustix::fs::statvfs(path).ok()?;
+    Some((disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize))
+}
