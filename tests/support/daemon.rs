@@ -34,19 +34,9 @@ pub struct Launch {
 
 impl Launch {
     pub(super) fn new(world: World, cwd: &Path) -> Self {
-        let config = if shortcuts_on() {
-            json!({})
-        } else {
-            json!({"spares": 0, "watch": false})
-        };
+        let config = if shortcuts_on() { json!({}) } else { json!({"spares": 0, "watch": false}) };
         let caller = json!({"session_id": "s1", "cwd": cwd});
-        Self {
-            world,
-            config,
-            caller,
-            env: Vec::new(),
-            argv: vec![BINARY.into(), "serve".into()],
-        }
+        Self { world, config, caller, env: Vec::new(), argv: vec![BINARY.into(), "serve".into()] }
     }
 
     /// Adds keys to the configuration that `initialize` carries.
@@ -68,8 +58,7 @@ impl Launch {
 
     /// Puts a command in front of the daemon's. It must `exec` its remaining arguments.
     pub fn under(mut self, wrapper: &[&str]) -> Self {
-        self.argv
-            .splice(..0, wrapper.iter().map(|&word| word.to_owned()));
+        self.argv.splice(..0, wrapper.iter().map(|&word| word.to_owned()));
         self
     }
 
@@ -85,11 +74,7 @@ impl Launch {
     pub fn spawn(self) -> Daemon {
         let mut command = self.world.command(&self.argv[0]);
         command.args(&self.argv[1..]).envs(self.env.iter().cloned());
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let inbox = Arc::new((Mutex::default(), Condvar::new()));
         let (stdout, shared) = (child.stdout.take().unwrap(), Arc::clone(&inbox));
         std::thread::spawn(move || read_messages(stdout, &shared));
@@ -105,9 +90,7 @@ impl Launch {
 }
 
 fn extend(object: &mut Value, keys: Value) {
-    let Value::Object(keys) = keys else {
-        panic!("not an object: {keys}")
-    };
+    let Value::Object(keys) = keys else { panic!("not an object: {keys}") };
     object.as_object_mut().unwrap().extend(keys);
 }
 
@@ -128,9 +111,7 @@ fn read_messages(stdout: ChildStdout, (inbox, changed): &(Mutex<Inbox>, Condvar)
         let message: Value = serde_json::from_slice(&line).unwrap_or_default();
         let mut inbox = inbox.lock().unwrap();
         if message["jsonrpc"] != "2.0" {
-            inbox
-                .noise
-                .push(String::from_utf8_lossy(&line).into_owned());
+            inbox.noise.push(String::from_utf8_lossy(&line).into_owned());
         } else if message["method"].is_string() {
             inbox.notifications.push_back(message);
         } else if let Some(id) = message["id"].as_u64() {
@@ -150,11 +131,7 @@ fn reply_in(message: &Value) -> Reply {
         return Ok(message["result"].clone());
     };
     let (message, data) = (text(&error["message"]).to_owned(), error["data"].clone());
-    Err(RpcError {
-        code: text(&data["code"]).to_owned(),
-        message,
-        data,
-    })
+    Err(RpcError { code: text(&data["code"]).to_owned(), message, data })
 }
 
 /// Dropping it closes stdin and waits for the exit. A failing test also prints the end of the log.
@@ -175,13 +152,7 @@ impl Daemon {
 
     /// Writes bytes to stdin. A dead daemon shows when its reply is awaited, not here.
     pub fn send_raw(&self, bytes: &[u8]) {
-        let _ = self
-            .stdin
-            .lock()
-            .unwrap()
-            .as_mut()
-            .expect("stdin is closed")
-            .write_all(bytes);
+        let _ = self.stdin.lock().unwrap().as_mut().expect("stdin is closed").write_all(bytes);
     }
 
     /// Sends a request exactly as given and returns its id.
@@ -195,10 +166,7 @@ impl Daemon {
     /// Sends a request as the default caller. Keys in `params.caller` override the default's.
     pub fn send(&self, method: &str, mut params: Value) -> u64 {
         let mut caller = self.launch.caller.clone();
-        extend(
-            &mut caller,
-            params.get("caller").cloned().unwrap_or(json!({})),
-        );
+        extend(&mut caller, params.get("caller").cloned().unwrap_or(json!({})));
         params["caller"] = caller;
         self.send_bare(method, params)
     }
@@ -217,17 +185,9 @@ impl Daemon {
             found = take(inbox);
             found.is_none() && !inbox.closed
         });
-        let (noise, timeout) = waited
-            .map(|(inbox, timeout)| (inbox.noise.clone(), timeout))
-            .unwrap();
-        assert!(
-            noise.is_empty(),
-            "stdout carried more than JSON-RPC: {noise:?}"
-        );
-        assert!(
-            !timeout.timed_out(),
-            "the daemon sent nothing for {PATIENCE:?}"
-        );
+        let (noise, timeout) = waited.map(|(inbox, timeout)| (inbox.noise.clone(), timeout)).unwrap();
+        assert!(noise.is_empty(), "stdout carried more than JSON-RPC: {noise:?}");
+        assert!(!timeout.timed_out(), "the daemon sent nothing for {PATIENCE:?}");
         found
     }
 
@@ -239,8 +199,7 @@ impl Daemon {
 
     #[track_caller]
     pub fn wait(&self, id: u64) -> Reply {
-        self.try_wait(id)
-            .expect("the daemon exited without a reply")
+        self.try_wait(id).expect("the daemon exited without a reply")
     }
 
     pub fn has_replied(&self, id: u64) -> bool {
@@ -250,14 +209,12 @@ impl Daemon {
     /// The next reply whose id is null, as for a line that could not be read.
     #[track_caller]
     pub fn wait_without_id(&self) -> Reply {
-        self.receive(|inbox| inbox.replies_without_id.pop_front())
-            .expect("the daemon exited")
+        self.receive(|inbox| inbox.replies_without_id.pop_front()).expect("the daemon exited")
     }
 
     #[track_caller]
     pub fn wait_notification(&self) -> Value {
-        self.receive(|inbox| inbox.notifications.pop_front())
-            .expect("the daemon exited")
+        self.receive(|inbox| inbox.notifications.pop_front()).expect("the daemon exited")
     }
 
     #[track_caller]
@@ -325,10 +282,7 @@ impl Drop for Daemon {
         }
         let log = self.world.log();
         let lines: Vec<_> = log.lines().collect();
-        eprintln!(
-            "--- end of daemon.log\n{}",
-            lines[lines.len().saturating_sub(25)..].join("\n")
-        );
+        eprintln!("--- end of daemon.log\n{}", lines[lines.len().saturating_sub(25)..].join("\n"));
         self.kill();
     }
 }

@@ -89,19 +89,13 @@ impl Repo {
 
     pub fn try_rev(&self, revision: &str) -> Option<String> {
         let output = self.try_git(&["rev-parse", "--verify", "-q", revision]);
-        output
-            .status
-            .success()
-            .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
     /// A file's exact content at a revision, or `None` when it is not there.
     pub fn show(&self, revision: &str, file: &str) -> Option<String> {
         let output = self.try_git(&["cat-file", "blob", &format!("{revision}:{file}")]);
-        output
-            .status
-            .success()
-            .then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     #[track_caller]
@@ -121,28 +115,16 @@ impl Repo {
     /// The paths of all the repository's worktrees, the main one first.
     pub fn worktrees(&self) -> Vec<PathBuf> {
         let listing = self.git(&["worktree", "list", "--porcelain", "-z"]);
-        listing
-            .split('\0')
-            .filter_map(|field| field.strip_prefix("worktree "))
-            .map(PathBuf::from)
-            .collect()
+        listing.split('\0').filter_map(|field| field.strip_prefix("worktree ")).map(PathBuf::from).collect()
     }
 
     /// The lines of a short status, read without touching the index.
     pub fn status(&self) -> Vec<String> {
-        self.lines(&[
-            "--no-optional-locks",
-            "status",
-            "--porcelain",
-            "-uall",
-            "--no-renames",
-        ])
+        self.lines(&["--no-optional-locks", "status", "--porcelain", "-uall", "--no-renames"])
     }
 
     pub fn is_ancestor(&self, ancestor: &str, descendant: &str) -> bool {
-        self.try_git(&["merge-base", "--is-ancestor", ancestor, descendant])
-            .status
-            .success()
+        self.try_git(&["merge-base", "--is-ancestor", ancestor, descendant]).status.success()
     }
 }
 
@@ -154,9 +136,6 @@ fn stdout_of(command: &mut Command) -> String {
     };
     let stdout = String::from_utf8_lossy(&output.stdout);
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success(),
-        "{command:?} failed:\n{stdout}{stderr}"
-    );
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
     stdout.strip_suffix('\n').unwrap_or(&stdout).to_owned()
 }

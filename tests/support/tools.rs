@@ -91,10 +91,7 @@ impl Daemon {
     /// Runs `resolve`, `retry` or `cancel` on the job of a merge result and checks the new `state`.
     #[track_caller]
     pub fn queue(&self, action: &str, job: &Value, state: &str) -> Value {
-        let result = self.ok(
-            "worktree_queue",
-            json!({"action": action, "job_id": job["job_id"]}),
-        );
+        let result = self.ok("worktree_queue", json!({"action": action, "job_id": job["job_id"]}));
         assert_eq!(result["state"], state, "{result:#}");
         result
     }
@@ -121,35 +118,25 @@ impl Daemon {
     /// Removes a task with both confirmations and returns its row of `removed`.
     #[track_caller]
     pub fn force_cleanup(&self, task: &Task) -> Value {
-        self.ok(
-            "worktree_cleanup",
-            task.with(json!({"force": true, "acknowledge": true})),
-        )["removed"][0]
-            .take()
+        self.ok("worktree_cleanup", task.with(json!({"force": true, "acknowledge": true})))["removed"][0].take()
     }
 }
 
 #[track_caller]
 pub fn text(value: &Value) -> &str {
-    let Value::String(text) = value else {
-        panic!("not a string: {value}")
-    };
+    let Value::String(text) = value else { panic!("not a string: {value}") };
     text
 }
 
 #[track_caller]
 pub fn strings(list: &Value) -> Vec<&str> {
-    let Value::Array(items) = list else {
-        panic!("not a list: {list}")
-    };
+    let Value::Array(items) = list else { panic!("not a list: {list}") };
     items.iter().map(text).collect()
 }
 
 /// One text field of every row.
 #[track_caller]
 pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
-    let Value::Array(rows) = rows else {
-        panic!("not a list: {rows}")
-    };
+    let Value::Array(rows) = rows else { panic!("not a list: {rows}") };
     rows.iter().map(|row| text(&row[field])).collect()
 }

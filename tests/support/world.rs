@@ -37,18 +37,12 @@ impl World {
         let (home, dsh_home) = (root.join("home"), root.join("dsh"));
         fs::create_dir(&home).unwrap();
         fs::write(home.join(".gitconfig"), GIT_CONFIG).unwrap();
-        Self {
-            _folder: Arc::new(folder),
-            root,
-            home,
-            dsh_home,
-        }
+        Self { _folder: Arc::new(folder), root, home, dsh_home }
     }
 
     /// A command that inherits only `PATH`, and the variable that coverage builds need.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let inherited =
-            std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LLVM_PROFILE_FILE");
+        let inherited = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LLVM_PROFILE_FILE");
         let mut command = Command::new(program);
         command
             .env_clear()
@@ -77,9 +71,7 @@ impl World {
     /// A repository on `main` whose one commit holds `a.txt` ("a\n") and `b.txt` ("b\n").
     pub fn repo(&self, path: impl AsRef<Path>) -> Repo {
         let repo = self.empty_repo(path, &[]);
-        repo.write("a.txt", "a\n")
-            .write("b.txt", "b\n")
-            .commit("Start");
+        repo.write("a.txt", "a\n").write("b.txt", "b\n").commit("Start");
         repo
     }
 

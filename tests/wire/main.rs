@@ -2,3 +2,41 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod barrier;
+mod fixture;
+mod snapshot;
+
+mod arguments;
+mod carry;
+mod cleanup;
+mod collect;
+mod commits;
+mod config;
+mod create;
+mod filters;
+mod forecast;
+mod formats;
+mod gate;
+mod hidden_work;
+mod hooks;
+mod leases;
+mod like_git;
+mod log;
+mod looking;
+mod merge;
+mod names;
+mod orphans;
+mod processes;
+mod protocol;
+mod provision;
+mod queue;
+mod sandbox;
+mod scenes;
+mod spares;
+mod state;
+mod stopping;
+mod sync;
+mod trash;
+mod user_checkouts;
+mod verify;
