@@ -137,3 +137,15 @@ fn a_read_only_caller_may_only_look() {
     }
     assert_eq!(Footprint::of(&f.repo), before);
 }
+
+#[test]
+fn an_agent_that_moves_its_cwd_reaches_no_further_than_from_where_it_started() {
+    let f = Fixture::new();
+    let (task, outside) = (f.create("t"), f.world.repo("outside"));
+    let moved_to = |cwd: &Repo| json!({"task": "u", "caller": {"start_dir": f.repo.path, "cwd": cwd.path}});
+    f.refused("worktree_create", moved_to(&outside), "repo_not_allowed");
+    assert_eq!(outside.branches(), ["main"]);
+
+    let head = task.commit("In the task");
+    assert_eq!(f.create_with(moved_to(&task)).rev("HEAD"), head);
+}
