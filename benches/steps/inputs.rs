@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::process::{Run, git, project, records};
+use crate::process::{Run, git, git_command, project, records};
 use crate::{Result, generate};
 
 pub const WORKTRUNK_VERSION: &str = "0.67.0";
@@ -27,14 +27,16 @@ impl Input {
     pub fn open(source: &Source, scratch: &Path) -> Result<Self> {
         let repo = match source {
             Source::Generated { files, commits } => cached(&format!("{files}-files-{commits}-commits"), |repo| {
-                init_bare(repo)?;
+                git_command(scratch, &["init", "-q", "--bare", "--initial-branch=main"]).arg(repo).run()?;
                 generate::repository(repo, *files, *commits)
             })?,
             Source::Named(original) => {
-                // A fetch only reads the original, where a local clone would link to its files.
-                let (repo, original) = (scratch.join("named.git"), original.to_string_lossy());
-                init_bare(&repo)?;
-                git(&repo, &["fetch", "-q", "--no-tags", "--update-shallow", &original, "HEAD:refs/heads/main"])?;
+                // Without --no-hardlinks the copy would share the original's files.
+                let (repo, clone) =
+                    (scratch.join("named.git"), ["clone", "-q", "--bare", "--no-hardlinks", "--no-tags"]);
+                git_command(scratch, &clone).arg("--single-branch").arg(original).arg(&repo).run()?;
+                git(&repo, &["update-ref", "refs/heads/main", "HEAD"])?;
+                git(&repo, &["symbolic-ref", "HEAD", "refs/heads/main"])?;
                 repo
             }
         };
@@ -55,11 +57,6 @@ impl Input {
 
 const SOURCE_ENDINGS: [&str; 14] =
     [".ts", ".tsx", ".js", ".json", ".md", ".txt", ".rs", ".py", ".go", ".java", ".rb", ".c", ".cpp", ".h"];
-
-fn init_bare(repo: &Path) -> Result {
-    fs::create_dir_all(repo)?;
-    git(repo, &["init", "-q", "--bare", "--initial-branch=main"]).map(drop)
-}
 
 /// The generator's own text is part of the name, so a change to it makes new inputs.
 fn cached(name: &str, make: impl FnOnce(&Path) -> Result) -> Result<PathBuf> {

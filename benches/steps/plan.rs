@@ -141,17 +141,19 @@ impl Plan {
         let mut scenarios = match topic {
             Topic::Steps => {
                 let everyone = [Plain, Worktrunk, Tuned, Wire, Shim, Cli];
-                // Checkouts are what takes the time: 16 of them for each of six contenders, in each of two rows.
+                // Checkouts are what takes the time: 16 of them for each contender, in each of two rows.
                 let (rounds, bursts, tasks, listing, bursting): (_, _, _, &[Who], &[Who]) = match files {
                     ..2_000 => (ROUNDS, 3, 16, &everyone, &everyone),
-                    2_000..30_000 => (ROUNDS, 1, 16, &everyone[1..], &everyone),
+                    2_000..30_000 => (ROUNDS, 1, 16, &everyone[1..], &everyone[1..]),
                     _ => (1, 1, 4, &[Tuned, Wire], &[Worktrunk, Wire]),
                 };
                 let tasks = self.tasks.unwrap_or(tasks);
+                // Plain git and worktrunk have no spares, so one timing of theirs serves both rows.
+                let cold = if self.selects(CREATE.name) { &everyone[2..] } else { &everyone };
                 let one_task = [CREATE, FIRST_STATUS, STATUS, CONFLICT, MERGE, SYNCED_MERGE, CLEANUP];
                 vec![
                     scenario(lifecycle, &one_task, &Who::ALL, rounds),
-                    scenario(Kind::Lifecycle(COLD_CREATE), &[COLD_CREATE, COLD_FIRST_STATUS], &everyone, rounds),
+                    scenario(Kind::Lifecycle(COLD_CREATE), &[COLD_CREATE, COLD_FIRST_STATUS], cold, rounds),
                     Scenario {
                         tasks,
                         ..scenario(Kind::Crowd, &[LIST, LONE_FORECAST, FORECAST, FOOTPRINT], listing, ROUNDS)

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::contenders::Who;
 use crate::plan::Topic;
-use crate::steps::{self, MERGE, SYNCED_MERGE, Step};
+use crate::steps::{self, COLD_CREATE, COLD_FIRST_STATUS, CREATE, FIRST_STATUS, MERGE, SYNCED_MERGE, Step};
 
 const COLUMNS: [Who; 6] = [Who::Plain, Who::Worktrunk, Who::Tuned, Who::Wire, Who::Shim, Who::Cli];
 
@@ -59,7 +59,14 @@ impl Table {
         if !matches!(topic, Topic::Steps | Topic::Provision) {
             step.target = Some((1.0, if is_synced { Who::TunedFsync } else { Who::Tuned }));
         }
-        let millis = |who| samples.get(&who).map(|times| median_millis(times));
+        let with_spare = match step.label {
+            label if label == COLD_CREATE.label => self.rows.get(CREATE.label),
+            label if label == COLD_FIRST_STATUS.label => self.rows.get(FIRST_STATUS.label),
+            _ => None,
+        };
+        let has_no_spares = |who| matches!(who, Who::Plain | Who::Worktrunk);
+        let same_work = |who| with_spare.filter(|_| has_no_spares(who))?.1.get(&who);
+        let millis = |who| samples.get(&who).or_else(|| same_work(who)).map(|times| median_millis(times));
         let cell = |who: Who| {
             let time = match who {
                 Who::Tuned if is_synced => millis(Who::TunedFsync)?,
