@@ -10,6 +10,8 @@ use super::{JobId, RawPath, TaskId};
 pub struct Caller {
     pub session_id: String,
     pub cwd: RawPath,
+    /// Where the session began, on hosts whose agents can move `cwd`. The gate then trusts this one.
+    pub start_dir: Option<RawPath>,
     #[serde(default)]
     pub workspaces: Vec<RawPath>,
     #[serde(default)]

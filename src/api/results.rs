@@ -62,6 +62,7 @@ pub struct Created {
     pub info: TaskInfo,
     pub copied: Vec<RawPath>,
     pub carried: Vec<RawPath>,
+    pub carried_total: usize,
     pub notes: Vec<String>,
 }
 

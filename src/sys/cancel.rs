@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::bail;
-use crate::error::Result;
+use crate::error;
+use crate::error::{Error, Result};
 
 /// The default is one that only its own holders can set.
 #[derive(Clone, Default)]
@@ -35,10 +35,11 @@ impl Cancel {
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.is_set() {
-            bail!(Cancelled, "The call was cancelled, and its unfinished work was undone.");
-        }
-        Ok(())
+        if self.is_set() { Err(Self::error()) } else { Ok(()) }
+    }
+
+    pub fn error() -> Error {
+        error!(Cancelled, "The call was cancelled, and its unfinished work was undone.")
     }
 }
 

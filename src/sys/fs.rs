@@ -126,6 +126,11 @@ impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         path.metadata().ok().as_ref().map(Self::from)
     }
+
+    /// On the scale of [`file_clock`](super::platform::file_clock).
+    pub fn changed_at(self) -> Duration {
+        Duration::new(self.2 as u64, self.3 as u32)
+    }
 }
 
 impl From<&Metadata> for Stamp {

@@ -3,15 +3,17 @@
 use super::{Lines, Text, count, quoted};
 use crate::api::*;
 
+pub const CHILD_HINT: &str = " (subagent_in_worktree with this job_id puts a child in that folder)";
+
 pub fn scene_hint(job: &JobId) -> String {
     format!(
-        "Fix the files there (subagent_in_worktree with job_id \"{job}\" puts a child in that folder), then call \
-         worktree_queue {{action: \"resolve\", job_id: \"{job}\"}}. Later merges wait until resolve, retry or cancel."
+        "Fix the files there{CHILD_HINT}, then use worktree_queue {{action: \"resolve\", job_id: \"{job}\"}}. \
+         Later merges wait until it is resolved, retried or cancelled."
     )
 }
 
 pub fn sync_hint(task: &TaskId) -> String {
-    format!("Fix the files in the task's own worktree, then call worktree_merge {{worktree_id: \"{task}\"}}.")
+    format!("Fix the files in the task's own worktree, then use worktree_merge {{worktree_id: \"{task}\"}}.")
 }
 
 impl MergeResult {

@@ -5,7 +5,7 @@ mod tasks;
 
 use std::fmt::Display;
 
-pub use merges::{scene_hint, sync_hint};
+pub use merges::{CHILD_HINT, scene_hint, sync_hint};
 
 pub trait Text {
     fn text(&self) -> String;

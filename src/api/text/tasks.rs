@@ -5,7 +5,7 @@ use crate::api::*;
 
 impl Text for CreateResult {
     fn text(&self) -> String {
-        let (verb, Created { info, copied, carried, notes }) = match self {
+        let (verb, Created { info, copied, carried, carried_total, notes }) = match self {
             Self::Created(created) => ("Created", created),
             Self::Restored(created) => ("Restored", created),
             Self::RestoredFolder { id, path } => return format!("Restored {id} as a plain git worktree at {path}"),
@@ -15,7 +15,7 @@ impl Text for CreateResult {
         let base = info.base_commit.short();
         out.line(format!("Branch {}, from {base}. It merges into {}.", info.branch, info.integration_branch));
         out.list("Copied, and never committed", copied);
-        out.list("Carried from your uncommitted changes", carried);
+        out.list_of("Carried from your uncommitted changes", carried, *carried_total);
         out.lines(notes);
         out.finish()
     }

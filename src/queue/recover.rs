@@ -1,0 +1,47 @@
+//! Mends the jobs of a process that died, by comparing their intent with git.
+
+use super::land::finish;
+use crate::engine::Engine;
+use crate::error;
+use crate::error::{Error, Result};
+use crate::store::{Job, JobState, LaneLock};
+use crate::tasks::cleanup::open_if_there;
+
+fn interrupted(job: &Job) -> Error {
+    error!(
+        Interrupted,
+        "The process that ran this merge ended before it landed. Nothing was lost: retry {}, or merge the task again.",
+        job.id
+    )
+}
+
+/// Does nothing while the job's owner lives.
+pub fn collecting(engine: &Engine, job: &Job) -> Result<()> {
+    let Some(_owner_is_gone) = engine.store.locks.idle_task(&job.task)? else { return Ok(()) };
+    let was_collecting = engine.store.update(|state| {
+        let record = state.job_mut(&job.id).ok().filter(|record| record.state == JobState::Collecting);
+        Ok(record.map(|record| record.state = JobState::Failed { error: interrupted(job) }).is_some())
+    })?;
+    if was_collecting {
+        job.event(engine, "recover").fail(&interrupted(job));
+    }
+    Ok(())
+}
+
+/// `job` was read under `lock`, so whoever marked it as applying is gone.
+pub fn applying(engine: &Engine, job: &Job, lock: &LaneLock) -> Result<()> {
+    let JobState::Applying { landing, resolving, .. } = &job.state else { return Ok(()) };
+    let event = job.event(engine, "recover");
+    let mut landed = None;
+    if let Some((repo, commit)) = open_if_there(&engine.git, &job.lane.repo)?.zip(landing.as_ref()) {
+        repo.clear_own_lock(&job.lane.branch.to_ref(), commit);
+        landed = repo.tip(&job.lane.branch)?.map_or(Ok(false), |tip| repo.contains(&tip, commit))?.then_some(commit);
+    }
+    let state = match (landed, resolving) {
+        (Some(commit), _) => JobState::Succeeded { commit: commit.clone() },
+        _ if job.cancel_requested => JobState::Cancelled,
+        (None, Some(conflict)) => JobState::Conflicted { conflict: conflict.clone() },
+        (None, None) => JobState::Failed { error: interrupted(job) },
+    };
+    finish(engine, job, state, resolving.is_some(), event, lock)
+}
