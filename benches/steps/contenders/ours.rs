@@ -52,6 +52,8 @@ pub struct Ours {
     /// The CLI has none.
     connection: Option<Connection>,
     last_create: SystemTime,
+    /// The daemon need not replace the spares that these took until the next create.
+    scenes_since_create: usize,
 }
 
 impl Ours {
@@ -65,7 +67,7 @@ impl Ours {
             Who::Shim => Some(Connection::to_plugin(&world)?),
             _ => None,
         };
-        Ok(Self { world, spares, who, connection, last_create: SystemTime::UNIX_EPOCH })
+        Ok(Self { world, spares, who, connection, last_create: SystemTime::UNIX_EPOCH, scenes_since_create: 0 })
     }
 
     /// Makes one request for each of `values`: `{key: value}` to the tool, or `subcommand value` to the CLI.
@@ -112,7 +114,7 @@ fn ids(tasks: &[Task]) -> Vec<&str> {
 impl Contender for Ours {
     fn create(&mut self, names: &[String]) -> Result<Vec<Task>> {
         let results = self.for_each("create", "task", names.iter().map(String::as_str).collect())?;
-        self.last_create = SystemTime::now();
+        (self.last_create, self.scenes_since_create) = (SystemTime::now(), 0);
         let task = |result| {
             let (branch, integration) = (field(result, "branch")?, field(result, "integration_branch")?);
             Ok(Task { id: field(result, "id")?, path: field(result, "path")?, branch, integration })
@@ -148,6 +150,7 @@ impl Contender for Ours {
     }
 
     fn merge_to_scene(&mut self, task: &Task) -> Result<Scene> {
+        self.scenes_since_create += 1;
         let result =
             self.ask("worktree_merge", json!({"worktree_id": task.id}), &["merge", &task.id], CONFLICT_EXIT)?;
         Ok(Scene { path: field(&result, "integration_worktree")?, job: field(&result, "job_id")? })
@@ -178,7 +181,7 @@ impl Contender for Ours {
     }
 
     fn finish_background(&mut self) -> Result<Instant> {
-        let spares = if self.connection.is_some() { self.spares } else { 0 };
+        let spares = if self.connection.is_some() { self.spares.saturating_sub(self.scenes_since_create) } else { 0 };
         let done = || ready_spares(&self.world).len() >= spares && !has_trash_to_purge(&self.world);
         let ended = quiet::wait_until("the spares are ready and the trash is purged", done)?;
         // A new checkout's index is settled once its second is over. That must not fall in another's turn.
