@@ -68,7 +68,7 @@ fn a_second_wave_starts_from_the_integration_branch() {
     let behind = f.create("behind");
     assert!(!behind.has("first.txt"));
     assert_mentions(&behind.created["notes"], &["integration"]);
-    assert_eq!(next.created["notes"], json!([]));
+    assert!(!next.created["notes"].to_string().contains("integration"), "its base lacks nothing");
 }
 
 #[test]

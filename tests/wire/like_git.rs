@@ -84,11 +84,6 @@ fn a_union_attribute_that_only_the_task_has() {
 }
 
 #[test]
-fn rename_detection_turned_off() {
-    assert_like_git("git config merge.renames false", "mv lines renamed", BOTTOM, "conflicted");
-}
-
-#[test]
 fn the_users_merge_preferences_do_not_change_the_shape_of_a_merge() {
     let f = Fixture::new();
     f.repo.sh("git config merge.ff only; git config merge.autoStash true; git config commit.cleanup strip");

@@ -16,6 +16,7 @@ fn a_task_without_its_folder_is_orphaned_until_the_folder_comes_back() {
     assert!(f.repo.branches().contains(&task.branch));
     f.cleanup(&f.create("fits under the cap"));
 
+    fs::create_dir_all(task.path.parent().unwrap()).unwrap();
     fs::rename(&away, &task.path).unwrap();
     assert_fields(&f.row(&task), json!({"state": "active", "dirty": true}));
     f.merge(&task, "succeeded");

@@ -123,7 +123,7 @@ fn a_scene_whose_merge_was_aborted_does_not_pass_for_resolved() {
     let Conflict { task, job, scene, tip } = f.conflict();
     scene.git(&["merge", "--abort"]);
     let error = f.call("worktree_queue", json!({"action": "resolve", "job_id": job["job_id"]})).unwrap_err();
-    assert_mentions(error.message, &["retry"]);
+    assert_mentions(error.message.to_lowercase(), &["retry"]);
     assert_eq!(f.repo.rev(&task.integration), tip);
 }
 

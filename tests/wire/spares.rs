@@ -154,12 +154,15 @@ fn zero_turns_spares_off() {
 fn a_fresh_index_is_settled_without_hiding_an_edit_of_the_same_size_and_second() {
     let f = Fixture::with_config(json!({"spares": 0}));
     // Several, so that at least one edit falls in the second of its checkout.
-    let tasks = ["one", "two", "three"].map(|name| f.editing(name, "a.txt", "z\n"));
-    for task in &tasks {
-        let index = task.join(task.git(&["rev-parse", "--git-path", "index"]));
-        let second = |path: &Path| path.metadata().unwrap().mtime();
-        // Git reads every file again for as long as the index is no younger than the file.
-        wait_until("the index is settled", || second(&index) > second(&task.join("b.txt")));
+    let edited = ["one", "two", "three"].map(|name| f.editing(name, "a.txt", "z\n"));
+    let untouched = f.create("untouched");
+    let index = untouched.join(untouched.git(&["rev-parse", "--git-path", "index"]));
+    let second = |path: &Path| path.metadata().unwrap().mtime();
+    // Git reads every file again for as long as the index is no younger than the file.
+    wait_until("the index is settled", || second(&index) > second(&untouched.join("b.txt")));
+
+    for task in &edited {
+        assert_eq!(column(&f.status(task)["changes"], "path"), ["a.txt"]);
         assert_eq!(task.status(), [" M a.txt"]);
         f.merge_with(task, json!({"integration_branch": task.id}), "succeeded");
         assert_eq!(f.repo.show(&task.id, "a.txt").unwrap(), "z\n");

@@ -115,7 +115,7 @@ fn the_state_stays_bounded_however_long_it_is_used() {
         fs::metadata(f.world.state_path()).unwrap().len()
     };
     let (early, late) = (size_after(10..15), size_after(15..30));
-    assert!(late < early + early / 10, "it grew from {early} to {late} bytes: {:#}", f.world.state());
+    assert!(late < early + early / 10, "it grew from {early} to {late} bytes: {}", f.world.state());
     assert_eq!(rows(&f.jobs()).len(), 3);
     assert_fields(&f.world.state(), json!({"format": "dsh-worktrees", "version": 1, "tasks": []}));
 }
