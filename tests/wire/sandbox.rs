@@ -206,6 +206,8 @@ fn an_lfs_extension_in_the_repositorys_configuration_cannot_write_outside() {
     let task = f.editing("t", "new.bin", "new");
     let extension = f.repo.script(".git/extension", &format!("{ESCAPE}; cat"));
     f.repo.sh(&format!("for way in clean smudge; do git config lfs.extension.planted.$way {extension}; done"));
+    // What the daemon does in the background after a create must not run it either.
+    std::thread::sleep(std::time::Duration::from_millis(1200));
     let _ = f.call("worktree_merge", task.named());
     assert_eq!(task.read("new.bin"), "new");
     assert_nothing_escaped(&f);
