@@ -10,6 +10,7 @@ pub mod fault;
 pub mod git;
 pub mod log;
 pub mod methods;
+pub mod projects;
 pub mod queue;
 pub mod rpc;
 pub mod store;

@@ -9,7 +9,7 @@ use crate::api::reply;
 use crate::api::text::{Text, quoted};
 use crate::engine::Call;
 use crate::error::Result;
-use crate::{error, queue, tasks, upkeep};
+use crate::{error, projects, queue, tasks, upkeep};
 
 pub type Method = fn(&Call, Value) -> Result<Value>;
 
@@ -27,6 +27,21 @@ pub fn find(name: &str) -> Result<Method> {
         "job_wait" => |call, params| typed(call, params, queue::job_wait),
         "lease_acquire" => |call, params| typed(call, params, tasks::lease::acquire),
         "lease_release" => |call, params| typed(call, params, tasks::lease::release),
+        "project_fork" => |call, params| typed(call, params, projects::fork),
+        "project_create" => |call, params| typed(call, params, projects::create),
+        "worktree_add" => |call, params| typed(call, params, projects::add),
+        "worktree_remove" => |call, params| typed(call, params, projects::remove),
+        "project_tree" => |call, params| typed(call, params, projects::tree),
+        "project_tasks" => |call, params| typed(call, params, projects::tasks),
+        "project_overview" => |call, params| typed(call, params, projects::overview),
+        "repo_info" => |call, params| typed(call, params, projects::repo_info),
+        "workspace_note" => |call, params| typed(call, params, projects::note),
+        "workspace_forget" => |call, params| typed(call, params, projects::forget),
+        "session_list" => |call, params| typed(call, params, projects::sessions::list),
+        "session_read" => |call, params| typed(call, params, projects::sessions::read),
+        "session_fork" => |call, params| typed(call, params, projects::sessions::fork),
+        "session_forked" => |call, params| typed(call, params, projects::sessions::record_fork),
+        "report" => |call, params| typed(call, params, projects::sessions::report),
         _ => {
             return Err(error!(
                 MethodNotFound,

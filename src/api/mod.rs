@@ -3,6 +3,7 @@
 pub mod explain;
 mod names;
 mod params;
+pub mod projects;
 mod raw_path;
 mod reply;
 mod results;

@@ -23,6 +23,14 @@ pub fn manifest() -> Value {
             tool::<QueueParams>("worktree_queue", "queue"),
             tool::<CleanupParams>("worktree_cleanup", "cleanup"),
         ],
+        "project_tools": [
+            tool::<projects::ProjectForkParams>("project_fork", "projectFork"),
+            tool::<projects::AddParams>("worktree_add", "add"),
+            tool::<projects::RemoveParams>("worktree_remove", "remove"),
+            tool::<projects::SessionListParams>("session_list", "sessionList"),
+            tool::<projects::SessionReadParams>("session_read", "sessionRead"),
+            tool::<projects::SessionForkParams>("session_fork", "sessionFork"),
+        ],
     })
 }
 
@@ -39,6 +47,7 @@ fn tool<P: JsonSchema>(name: &str, switch: &str) -> Value {
 /// Models do best with one plain type for each argument and no noise.
 fn simplify(schema: &mut Schema) {
     schema.remove("default");
+    schema.remove("format");
     if let Some(kind) = schema.get_mut("type")
         && let Some(first) = kind.get(0)
     {

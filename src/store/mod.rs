@@ -2,12 +2,14 @@
 
 mod job;
 mod locks;
+mod project;
 mod rebuild;
 mod state;
 mod task;
 
 pub use job::*;
 pub use locks::{LaneLock, Locks, TaskLock};
+pub use project::*;
 pub use state::*;
 pub use task::*;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
-use super::{Choices, Cleanup, Integration, Job, Lane, Phase, Task};
+use super::{Choices, Cleanup, Integration, Job, Lane, Phase, Projects, Task};
 use crate::api::text::quoted;
 use crate::api::{JobId, MergeState, RawPath, TaskId};
 use crate::error;
@@ -27,12 +27,14 @@ pub struct State {
     pub jobs: Vec<Job>,
     /// Oldest first.
     pub integrations: Vec<Integration>,
+    #[serde(default)]
+    pub projects: Projects,
 }
 
 impl Default for State {
     fn default() -> Self {
-        let (tasks, jobs, integrations) = Default::default();
-        Self { format: FORMAT.into(), version: FORMAT_VERSION, tasks, jobs, integrations }
+        let (tasks, jobs, integrations, projects) = Default::default();
+        Self { format: FORMAT.into(), version: FORMAT_VERSION, tasks, jobs, integrations, projects }
     }
 }
 
@@ -105,8 +107,13 @@ impl State {
     /// The first of a block of ports that no live checkout has. They lie below the ephemeral range.
     pub fn free_port_base(&self) -> u16 {
         let verifiers = self.integrations.iter().filter_map(|known| known.verifier.as_ref());
-        let taken: HashSet<u16> =
-            self.tasks.iter().map(|task| task.port_base).chain(verifiers.map(|at| at.port_base)).collect();
+        let taken: HashSet<u16> = self
+            .tasks
+            .iter()
+            .map(|task| task.port_base)
+            .chain(verifiers.map(|at| at.port_base))
+            .chain(self.projects.ports())
+            .collect();
         (20_000..u16::MAX).step_by(20).find(|base| !taken.contains(base)).unwrap_or(0)
     }
 

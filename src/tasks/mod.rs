@@ -1,6 +1,6 @@
 //! A task's life, one operation to a file.
 
-mod base;
+pub mod base;
 mod carry;
 pub mod cleanup;
 pub mod collect;

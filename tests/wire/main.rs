@@ -28,6 +28,7 @@ mod merge;
 mod names;
 mod orphans;
 mod processes;
+mod projects;
 mod protocol;
 mod provision;
 mod queue;

@@ -1,7 +1,6 @@
-//! What the state file keeps for the sidebar.
+//! Lineage and notes, as both the state file and the results have them.
 
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 use super::ForkMode;
 use crate::api::text::{is_unsafe, quoted};
@@ -13,26 +12,6 @@ const ICONS: [&str; 6] = ["branch", "folder", "code", "data", "goal", "sparkle"]
 const COLORS: [&str; 7] = ["gray", "blue", "green", "amber", "red", "purple", "teal"];
 const TITLE_CHARS: usize = 200;
 const NOTE_CHARS: usize = 2000;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Records {
-    pub folders: BTreeMap<RawPath, Folder>,
-    /// By the fork's session id.
-    pub forks: BTreeMap<String, Fork>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Folder {
-    #[serde(flatten)]
-    pub notes: Notes,
-    /// Set for a worktree that we made.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lineage: Option<Lineage>,
-    /// Taken off the list by a person, although git still knows it.
-    pub hidden: bool,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {

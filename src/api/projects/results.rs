@@ -15,6 +15,7 @@ pub struct Made {
     pub repo_root: RawPath,
     pub title: Option<String>,
     pub copied: Vec<RawPath>,
+    pub notes: Vec<String>,
     pub steps: Vec<Outcome>,
 }
 

@@ -13,7 +13,6 @@ use crate::api::RawPath;
 #[serde(deny_unknown_fields, rename_all = "camelCase", default)]
 pub struct SessionListParams {
     /// How many to list. Default: 20.
-    #[schemars(with = "u16")]
     pub limit: NonZeroUsize,
     /// Only sessions whose directory holds this text.
     pub cwd_contains: String,
@@ -36,7 +35,6 @@ pub struct SessionReadParams {
     pub mode: ReadMode,
     /// The most characters to read. Default: 12000.
     #[serde(default = "default_max_chars")]
-    #[schemars(with = "u32")]
     pub max_chars: NonZeroUsize,
 }
 
@@ -98,9 +96,23 @@ pub struct Forked {
 #[serde(rename_all = "snake_case")]
 pub enum Report {
     ProjectFork(Made),
-    SessionList { sessions: Vec<SessionRow>, total: usize },
-    SessionRead { id: String, title: Option<String>, cwd: Option<RawPath>, mode: ReadMode, messages: Vec<Message>, total: usize },
-    SessionDigest { id: String, messages: Vec<Message>, total: usize },
+    SessionList {
+        sessions: Vec<SessionRow>,
+        total: usize,
+    },
+    SessionRead {
+        id: String,
+        title: Option<String>,
+        cwd: Option<RawPath>,
+        mode: ReadMode,
+        messages: Vec<Message>,
+        total: usize,
+    },
+    SessionDigest {
+        id: String,
+        messages: Vec<Message>,
+        total: usize,
+    },
 }
 
 /// The text is the whole answer to a report.

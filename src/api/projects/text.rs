@@ -7,8 +7,13 @@ impl Text for Made {
     fn text(&self) -> String {
         let mut out = Lines::default();
         out.line(format!("Created a worktree at {}", self.path));
-        out.line(format!("Branch {}, from {}. Uncommitted edits are not in it.", self.branch, self.base_commit.short()));
+        out.line(format!(
+            "Branch {}, from {}. Uncommitted edits are not in it.",
+            self.branch,
+            self.base_commit.short()
+        ));
         out.list("Copied", &self.copied);
+        out.lines(&self.notes);
         out.rows(&self.steps, |Outcome { step, problem }| {
             let step = match step {
                 Step::Worktree => "check out",

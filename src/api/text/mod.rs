@@ -6,6 +6,7 @@ mod tasks;
 use std::fmt::Display;
 
 pub use merges::{CHILD_HINT, scene_hint, sync_hint};
+pub(super) use tasks::task_row;
 
 pub trait Text {
     fn text(&self) -> String;

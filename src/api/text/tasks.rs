@@ -42,7 +42,7 @@ impl Text for Listing {
     }
 }
 
-fn task_row(row: &TaskRow) -> String {
+pub fn task_row(row: &TaskRow) -> String {
     let mut marks = vec![row.info.state.to_string()];
     marks.extend(row.dirty.then(|| "dirty".into()));
     marks.extend((row.ahead > 0).then(|| format!("{} ahead", row.ahead)));
