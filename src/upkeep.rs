@@ -100,6 +100,7 @@ pub fn tidy(engine: &Arc<Engine>) {
     for error in chores.iter().filter_map(|done| done.as_ref().err()).filter(|_| !engine.stop.is_set()) {
         engine.log.event("tidy").fail(error);
     }
+    engine.store.locks.tidy();
     let is_old = |path: &&std::path::PathBuf| age(path).is_some_and(|age| age > 24 * HOUR);
     let mut logs = children(&logs_folder());
     logs.sort_by_cached_key(|log| age(log));

@@ -4,13 +4,15 @@ use super::caches::{is_cache, repositories_in};
 use super::provision::changed_copies;
 use super::{Scanner, Thoroughness};
 use crate::api::{Oid, RawPath};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::git::{Anchors, Place, Repo, Worktree};
 use crate::store::Provisions;
 
 #[derive(Default)]
 pub struct Holdings {
-    /// Work that is in no commit of this repository. `.` stands for a folder that git cannot read.
+    /// Why git cannot say what the folder holds. All of it then counts as work.
+    pub unreadable: Option<String>,
+    /// Work that is in no commit of this repository.
     pub uncommitted: Vec<RawPath>,
     /// Not work, yet not to be had elsewhere: ignored files, and copies of ours that were changed.
     pub leftovers: Vec<RawPath>,
@@ -24,7 +26,7 @@ pub struct Holdings {
 
 impl Holdings {
     pub fn has_unfinished_work(&self) -> bool {
-        !self.uncommitted.is_empty() || self.operation.is_some()
+        self.unreadable.is_some() || !self.uncommitted.is_empty() || self.operation.is_some()
     }
 }
 
@@ -32,21 +34,38 @@ impl Holdings {
 /// A quick scan is enough, as the trash deletes nothing before a full one.
 pub fn inspect(scanner: &Scanner, repo: Option<&Repo>, place: &Place, provisions: &Provisions) -> Result<Holdings> {
     let Some(repo) = repo.filter(|_| place.admin.is_dir()) else {
-        let unreadable = place.path.is_dir().then(|| RawPath::from(&b"."[..]));
-        return Ok(Holdings { uncommitted: unreadable.into_iter().collect(), ..Holdings::default() });
+        let unreadable = place.has_folder().then(|| "git's record of it is gone".into());
+        return Ok(Holdings { unreadable, ..Holdings::default() });
     };
     let worktree = repo.worktree(place)?;
     let (anchors, head) = (repo.anchors(&place.admin)?, worktree.head()?.tip);
     let mut holdings = Holdings { anchors, head, ..Holdings::default() };
-    if !place.path.is_dir() {
-        let nowhere = repo.git.temporary_folder()?;
-        let index = repo.unregistered(nowhere.path(), &worktree.index_path);
-        holdings.staged = holdings.head.as_ref().map(|head| index.staged_since(head)).transpose()?.unwrap_or_default();
-        holdings.uncommitted = holdings.staged.clone();
-        return Ok(holdings);
+    if place.has_folder() {
+        match look_at_files(scanner, &worktree, provisions, &mut holdings) {
+            Ok(()) => return Ok(holdings),
+            Err(error) if error.code == Code::Cancelled => return Err(error),
+            // A broken filter or index must not make a worktree impossible to remove.
+            Err(error) => holdings.unreadable = Some(error.message),
+        }
     }
+    let nowhere = repo.git.temporary_folder()?;
+    let index = repo.unregistered(nowhere.path(), &worktree.index_path);
+    if let Some(head) = holdings.head.as_ref().filter(|_| worktree.index().is_ok()) {
+        holdings.staged = index.staged_since(head)?;
+        holdings.uncommitted = holdings.staged.clone();
+    }
+    Ok(holdings)
+}
+
+fn look_at_files(
+    scanner: &Scanner,
+    worktree: &Worktree,
+    provisions: &Provisions,
+    holdings: &mut Holdings,
+) -> Result<()> {
+    let place = &worktree.place;
     holdings.operation = worktree.operation()?;
-    let scan = scanner.scan(&worktree, Thoroughness::Quick)?;
+    let scan = scanner.scan(worktree, Thoroughness::Quick)?;
     holdings.staged =
         scan.changes.iter().filter(|change| change.is_staged()).map(|change| change.path.clone()).collect();
     holdings.uncommitted = scan.work(provisions).map(|change| change.path.clone()).chain(scan.hidden.clone()).collect();
@@ -65,7 +84,7 @@ pub fn inspect(scanner: &Scanner, repo: Option<&Repo>, place: &Place, provisions
     let clones = clones.filter_map(|clone| clone.strip_prefix(&place.path).ok().map(RawPath::from));
     for path in clones.chain(scan.submodules.clone()) {
         let known = provisions.submodules.iter().find(|filled| filled.path == path).map(|filled| &filled.commit);
-        match holds_own_work(&worktree, &path, known) {
+        match holds_own_work(worktree, &path, known) {
             Ok(false) if scan.submodules.contains(&path) => {}
             Ok(false) => holdings.leftovers.extend((!path.is_within_any(&holdings.leftovers)).then_some(path)),
             Err(error) if error.is_stop() => return Err(error),
@@ -74,7 +93,7 @@ pub fn inspect(scanner: &Scanner, repo: Option<&Repo>, place: &Place, provisions
     }
     holdings.uncommitted.sort();
     holdings.uncommitted.dedup();
-    Ok(holdings)
+    Ok(())
 }
 
 fn holds_own_work(outer: &Worktree, path: &RawPath, known: Option<&Oid>) -> Result<bool> {

@@ -5,7 +5,9 @@
 //! the files unchanged, the index is true as of the sweep's start, and may be given that time.
 //! That takes no lock, and an index that git has since replaced is not affected.
 
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::sweep::{covers, folders, sweep};
@@ -62,12 +64,16 @@ pub(super) fn after_sweep(
         let path = RawPath::from(entry.path);
         covers(suspects, &path)
             && worktree.path().join(path).symlink_metadata().is_ok_and(|file| {
-                use std::os::unix::fs::MetadataExt;
                 file.len() as u32 == entry.size() && file.mtime() as u64 == entry.modified_at().as_secs()
             })
     };
-    if !worktree.differing(racy(index).filter(looks_unchanged))?.is_empty() {
-        return Ok(false);
+    // Dating such an edit to now makes it one that git sees.
+    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+    for edited in worktree.differing(racy(index).filter(looks_unchanged))? {
+        let (file, times) = (worktree.path().join(edited), Timestamps { last_access: now, last_modification: now });
+        if utimensat(CWD, &file, &times, AtFlags::SYMLINK_NOFOLLOW).is_err() {
+            return Ok(false);
+        }
     }
     index.file.set_modified(UNIX_EPOCH + started).during("touch", &worktree.index_path)?;
     Ok(true)

@@ -17,7 +17,7 @@ use crate::config::Config;
 use crate::error::{IoContext, Result};
 use crate::git::{Place, Repo, RepoRef};
 use crate::store::{FORMAT_VERSION, Locks, Provisions, Task, TaskLock};
-use crate::sys::fs::{children, create_private_dir, exists, parent, remove_empty_parents, rename, write_atomic};
+use crate::sys::fs::{children, create_private_dir, exists, parent, rename, write_atomic};
 use crate::{bail, error, fault};
 
 pub(super) const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -188,9 +188,7 @@ impl Trash {
     /// The steps after the folder has moved. They may be repeated.
     pub fn finish_removal(&self, record: &TrashRecord, _: &TaskLock) -> Result<()> {
         let _bookkeeping = self.locks.repo(&record.repo)?;
-        move_if_there(&record.place.admin, &record.admin())?;
-        remove_empty_parents(&record.place.path, &self.worktree_root);
-        Ok(())
+        move_if_there(&record.place.admin, &record.admin())
     }
 
     /// Moves the files and their git directory to `place`. It may be repeated.

@@ -25,7 +25,8 @@ pub fn combine(file: &Path, row: Value) -> Result<Config> {
 
 fn read_file(path: &Path) -> Result<Value> {
     let text = match std::fs::read_to_string(path) {
-        Ok(text) => text,
+        // The parser would keep carriage returns inside a command of several lines.
+        Ok(text) => text.replace("\r\n", "\n"),
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         Err(error) => return Err(invalid(path.display(), format!("it cannot be read as UTF-8 text ({error})"))),
     };

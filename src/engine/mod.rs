@@ -11,6 +11,7 @@ pub use call::{Call, child_is_working};
 
 use serde_json::Value;
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::api::JobId;
@@ -19,7 +20,7 @@ use crate::config::{self, Config};
 use crate::error::Result;
 use crate::git::{Git, Rights, Version};
 use crate::log::Log;
-use crate::store::Store;
+use crate::store::{Store, Task};
 use crate::sys::{Cancel, FileLock};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +105,24 @@ impl Engine {
     /// git with a caller's rights, for work that goes on after the call.
     pub fn git_with(&self, rights: &Rights) -> Git {
         Git { rights: rights.clone(), ..self.git.clone() }
+    }
+
+    /// Drops the record of a task that is gone.
+    pub fn forget_task(&self, task: &Task) -> Result<()> {
+        self.store.update(|state| {
+            state.tasks.retain(|other| other.id != task.id);
+            Ok(())
+        })?;
+        self.remove_empty_parents(&task.place.path)
+    }
+
+    /// An orphan's are kept, so that its folder can come back.
+    pub fn remove_empty_parents(&self, path: &Path) -> Result<()> {
+        let (state, root) = (self.store.read()?, &*self.config.worktree_root);
+        let is_used = |folder: &&Path| state.tasks.iter().any(|task| task.place.path.starts_with(folder));
+        let top = path.ancestors().find(is_used).filter(|used| used.starts_with(root));
+        crate::sys::fs::remove_empty_parents(path, top.unwrap_or(root));
+        Ok(())
     }
 
     pub fn on_change(&self, listener: impl Fn() + Send + Sync + 'static) {

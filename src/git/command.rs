@@ -121,7 +121,12 @@ impl Repo {
             git = git.env("GIT_COMMON_DIR", &self.at.common);
         }
         git = CONFIGURATION.iter().fold(git, |git, setting| git.config(setting));
-        for (number, (key, value)) in self.overrides(settings, writable)?.into_iter().enumerate() {
+        // A job may have run for minutes, and an agent may have named a new program meanwhile.
+        let may_be_edited = self.git.rights.sandbox.is_some() || self.is_nested;
+        let reloaded = may_be_edited.then(|| settings.reload(&self.git, &self.at.common)).transpose()?;
+        for (number, (key, value)) in
+            self.overrides(reloaded.as_deref().unwrap_or(settings), writable)?.into_iter().enumerate()
+        {
             // Unlike -c, this takes a key that has "=" in it.
             let name = format!("GIT_OVERRIDE_{number}");
             git.command.arg(format!("--config-env={key}={name}")).env(name, value);

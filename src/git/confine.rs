@@ -85,7 +85,7 @@ impl Repo {
                 set(key.clone(), "");
             }
         }
-        if self.git.rights.sandbox.is_some() {
+        if self.git.rights.sandbox.is_some() || self.is_nested {
             let lfs_runs_more = settings.named("lfs").any(|(name, _, setting)| {
                 setting.is_local && (name.starts_with("extension.") || name.starts_with("customtransfer."))
             });
@@ -94,7 +94,12 @@ impl Repo {
                 false => setting.is_local && !setting.value.is_empty(),
             };
             for (key, setting) in settings.values.iter().filter(|(_, setting)| is_suspect(setting)) {
-                if let Some(confined) = self.confined(key, &setting.value, writable)? {
+                if self.is_nested && key.starts_with("filter.") {
+                    // Unfiltered, a file can only look changed, which is the safe mistake.
+                    let filter = key.rsplit_once('.').unwrap_or_default().0;
+                    ["clean", "smudge", "process"].iter().for_each(|way| set(format!("{filter}.{way}"), ""));
+                    set(format!("{filter}.required"), "false");
+                } else if let Some(confined) = self.confined(key, &setting.value, writable)? {
                     set(key.clone(), &confined);
                 }
             }

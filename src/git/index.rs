@@ -1,6 +1,7 @@
 //! Reads an index, to learn which files git needs to look at. Only git writes one.
 
 use gix_index::entry::{Flags, Mode, Stage};
+use rustix::fs::FileType;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
@@ -136,7 +137,11 @@ impl IndexEntry<'_> {
             && self.modified_at() < index.written_at
             // git zeroes the size of an entry that it has found out of date.
             && (known.size != 0 || self.raw.id.is_empty_blob())
-            && matches!(self.raw.mode, Mode::FILE | Mode::FILE_EXECUTABLE | Mode::SYMLINK)
+            && match FileType::from_raw_mode(file.st_mode) {
+FileType::RegularFile if file.st_mode & 0o100 != 0 => self.is_executable(),
+FileType::RegularFile => self.raw.mode == Mode::FILE,
+kind => kind.is_symlink() && self.is_link(),
+}
             && !self.is_unmerged()
             && !self.raw.flags.contains(Flags::INTENT_TO_ADD)
     }

@@ -77,7 +77,12 @@ pub struct Place {
 
 impl Place {
     pub fn exists(&self) -> bool {
-        self.path.is_dir() && self.admin.is_dir()
+        self.has_folder() && self.admin.is_dir()
+    }
+
+    /// A link in its place does not count.
+    pub fn has_folder(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|found| found.is_dir())
     }
 }
 
@@ -85,13 +90,15 @@ pub struct Repo {
     pub git: Git,
     pub at: RepoRef,
     pub settings: Arc<Settings>,
+    /// It lies inside a checkout, so whoever works there may have made it.
+    is_nested: bool,
     library: OnceLock<Option<Mutex<git2::Repository>>>,
 }
 
 impl Git {
     pub fn open(&self, at: &RepoRef) -> Result<Repo> {
         let settings = Settings::load(self, &at.common, &at.common)?;
-        Ok(Repo { git: self.clone(), at: at.clone(), settings, library: OnceLock::new() })
+        Ok(Repo { git: self.clone(), at: at.clone(), settings, is_nested: false, library: OnceLock::new() })
     }
 }
 
@@ -99,7 +106,13 @@ impl Repo {
     /// The same repository, for steps that must run to their end: rolling back, or landing.
     pub fn uninterrupted(&self) -> Repo {
         let git = Git { cancel: Cancel::default(), ..self.git.clone() };
-        Repo { git, at: self.at.clone(), settings: self.settings.clone(), library: OnceLock::new() }
+        Repo {
+            git,
+            at: self.at.clone(),
+            settings: self.settings.clone(),
+            is_nested: self.is_nested,
+            library: OnceLock::new(),
+        }
     }
 
     /// `None` means: ask git.

@@ -25,6 +25,7 @@ pub struct Settings {
     /// Differs whenever the configuration, or an ignore or attribute file outside the tree, may.
     pub generation: u64,
     pub(super) values: BTreeMap<String, Setting>,
+    git_dir: PathBuf,
     attribute_files: Vec<PathBuf>,
     sources: Vec<(PathBuf, Option<Stamp>)>,
 }
@@ -55,6 +56,10 @@ impl Settings {
             cache.insert(git_dir.into(), settings.clone());
         }
         Ok(settings)
+    }
+
+    pub(super) fn reload(&self, git: &Git, common: &Path) -> Result<Arc<Self>> {
+        Self::load(git, &self.git_dir, common)
     }
 
     fn is_current(&self) -> bool {
@@ -92,7 +97,7 @@ impl Settings {
         files.dedup();
         let sources = files.into_iter().map(|path| (Stamp::of(&path), path)).map(|(stamp, path)| (path, stamp));
         let generation = GENERATION.fetch_add(1, Ordering::Relaxed);
-        Self { generation, values, attribute_files, sources: sources.collect() }
+        Self { generation, values, git_dir: git_dir.into(), attribute_files, sources: sources.collect() }
     }
 
     /// `key` as git lists it: its section and name in lower case.

@@ -9,14 +9,14 @@ use crate::error::{IoContext, Result};
 use crate::sys::fs::{copy_file, create_private_dir, parent, walk};
 
 impl Worktree<'_> {
-    /// The repository at `path`, opened under the same rules as any other: its configuration is an agent's to edit.
+    /// The repository at `path`, to look at. The filters that its own configuration names never run.
     pub fn nested(&self, path: &RawPath) -> Result<Option<(Repo, Place)>> {
         let Some(place) = Place::claimed_at(&self.path().join(path)) else { return Ok(None) };
         let at = RepoRef { root: place.path.clone(), common: place.common().into() };
         if !place.admin.join("HEAD").exists() {
             return Ok(None);
         }
-        Ok(Some((self.repo.git.open(&at)?, place)))
+        Ok(Some((Repo { is_nested: true, ..self.repo.git.open(&at)? }, place)))
     }
 
     /// The name that `.gitmodules` gives the submodule at `path`.

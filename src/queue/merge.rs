@@ -64,14 +64,15 @@ fn enqueue(
         let task = state.task(id)?.clone();
         integration::require_managed(state, &engine.config, repo, &task.integration)?;
         let cleanup = if params.cleanup { Cleanup::Asked } else { Cleanup::NotAsked };
-        let job = Job { choices: choices.clone(), terms: Some(terms(call, &task)), cleanup, ..Job::new(&task) };
+        let job =
+            Job { choices: choices.for_the_record(), terms: Some(terms(call, &task)), cleanup, ..Job::new(&task) };
         state.jobs.push(job.clone());
         Ok((task, job))
     })?;
     drop(turn);
     let waiter = Waiter::new(engine, &job, true)?;
     fault::point("merge.enqueued");
-    let pinned = pin(call, repo, &task, &job, &lock);
+    let pinned = pin(call, repo, &task, &job, choices, &lock);
     drop(lock);
     // Those behind it may now have their turn.
     pinned.inspect_err(|_| runner::nudge(engine, &job.lane))?;
@@ -102,10 +103,10 @@ pub(super) fn terms(call: &Call, task: &Task) -> Box<Terms> {
 }
 
 /// Collects, and fixes the commit that will land. A refusal takes the job back out of the queue.
-fn pin(call: &Call, repo: &Repo, task: &Task, job: &Job, lock: &TaskLock) -> Result<()> {
+fn pin(call: &Call, repo: &Repo, task: &Task, job: &Job, choices: &Choices, lock: &TaskLock) -> Result<()> {
     let engine = &call.engine;
     let event = job.event(engine, "collect");
-    let collected = collect::collect(engine, repo, task, &job.choices, lock);
+    let collected = collect::collect(engine, repo, task, choices, lock);
     engine.store.update(|state| {
         let record = state.job_mut(&job.id)?;
         match collected.clone() {

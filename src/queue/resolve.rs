@@ -30,7 +30,7 @@ pub fn resolve(call: &Call, lock: &LaneLock, job: &Job, conflict: Conflict, acce
     if standing == Standing::Abandoned || !is_on_top {
         bail!(
             UnresolvedConflicts,
-            "The merge in {} was aborted or reset, so landing it would leave work out. Retry the job to start it again.",
+            "The merge in {} was aborted or reset, so landing it would leave work out. To start it again, retry the job.",
             conflict.path
         );
     }

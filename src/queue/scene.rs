@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::git::{Git, Head, Place, Repo};
 use crate::store::{Conflict, Job, LaneLock, Provisions};
-use crate::sys::fs::{exists, remove_empty_parents};
+use crate::sys::fs::exists;
 use crate::tasks::cleanup::{open_if_there, require_unlocked};
 use crate::tasks::restore::source;
 use crate::{fault, upkeep};
@@ -52,7 +52,7 @@ pub fn merge(landing: &Landing, repo: &Repo, ours: &Oid, theirs: &Oid) -> Result
 pub fn discard_unseen(engine: &Engine, job: &JobId, lock: &LaneLock) -> Result<()> {
     if let Some(place) = &engine.store.read()?.job(job)?.scene {
         unmake(&engine.store.locks, &lock.lane.repo, place)?;
-        remove_empty_parents(&place.path, &engine.config.worktree_root);
+        engine.remove_empty_parents(&place.path)?;
     }
     Ok(())
 }
@@ -104,6 +104,7 @@ pub fn dispose(engine: &Arc<Engine>, git: &Git, job: &Job, worth: Worth, _: &Lan
         }
     };
     drop(lock);
+    engine.remove_empty_parents(&place.path)?;
     fault::point("scene.removed");
     upkeep::after_removal(engine, place);
     Ok((!record.entry.merged || record.entry.saved_total > 0).then(|| id.into_owned()))

@@ -46,6 +46,14 @@ pub struct Choices {
     pub accept: Vec<RawPath>,
 }
 
+impl Choices {
+    /// Without the end of a huge message, which would stay in the state file.
+    pub fn for_the_record(&self) -> Self {
+        let message = self.message.as_ref().map(|message| message[..message.floor_char_boundary(16 * 1024)].to_owned());
+        Self { message, exclude: self.exclude.clone(), accept: self.accept.clone() }
+    }
+}
+
 /// What the caller's process would have run, so that any other process runs the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Terms {

@@ -7,7 +7,7 @@ use super::Lane;
 use crate::api::{JobId, digest};
 use crate::error::Result;
 use crate::git::RepoRef;
-use crate::sys::fs::{parent, with_suffix};
+use crate::sys::fs::{age, children, parent, with_suffix};
 use crate::sys::{Cancel, FileLock};
 
 #[derive(Clone)]
@@ -76,6 +76,13 @@ impl Locks {
 
     pub(super) fn is_awaited(&self, job: &JobId) -> bool {
         FileLock::holder(&self.path("awaited", job.as_bytes())).is_some()
+    }
+
+    /// Deletes the files that killed processes left. Taking a lock and releasing it does that.
+    pub fn tidy(&self) {
+        for path in children(&self.folder).iter().filter(|path| age(path).is_some_and(|age| age.as_secs() > 3600)) {
+            let _ = FileLock::try_take(path);
+        }
     }
 
     /// For background work that one process at a time should do.

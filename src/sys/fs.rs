@@ -101,7 +101,7 @@ pub fn remove_tree(root: &Path) -> Result<()> {
 /// Removes the empty folders above `path`, stopping below `top`.
 pub fn remove_empty_parents(path: &Path, top: &Path) {
     let mut parents = path.ancestors().skip(1).take_while(|folder| folder.starts_with(top) && *folder != top);
-    parents.all(|folder| fs::remove_dir(folder).is_ok());
+    let _ = parents.try_for_each(fs::remove_dir);
 }
 
 /// Resolves links in the part of `path` that exists.

@@ -140,10 +140,7 @@ pub fn conclude(engine: &Engine, repo: Option<&Repo>, task: &Task, keep_branch: 
         repo.clear_stale_lock(&task.branch.to_ref());
     }
     fault::point("cleanup.branch_deleted");
-    engine.store.update(|state| {
-        state.tasks.retain(|other| other.id != task.id);
-        Ok(is_gone)
-    })
+    engine.forget_task(task).map(|()| is_gone)
 }
 
 fn set_phase(engine: &Engine, id: &TaskId, phase: Phase) -> Result<()> {
@@ -214,13 +211,9 @@ fn unmerged_work(repo: Option<&Repo>, task: &Task, holdings: &Holdings, tips: &[
     }
     let mut parts = Vec::new();
     parts.extend((!commits.is_empty()).then(|| format!("commits ({})", some_of(&commits))));
-    match &holdings.uncommitted[..] {
-        [] => {}
-        _ if !task.place.exists() && task.place.path.is_dir() => {
-            parts.push("a folder that git can no longer read".into())
-        }
-        files => parts.push(format!("uncommitted changes ({})", some_of(files))),
-    }
+    let files = &holdings.uncommitted;
+    parts.extend((!files.is_empty()).then(|| format!("uncommitted changes ({})", some_of(files))));
+    parts.extend(holdings.unreadable.iter().map(|why| format!("a folder that git cannot read ({why})")));
     parts.extend(holdings.operation.map(|operation| format!("a stopped git {operation}")));
     let error = error!(
         UnmergedWork,

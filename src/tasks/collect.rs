@@ -14,8 +14,6 @@ use crate::queue::conflict;
 use crate::store::{Choices, Provisions, Task, TaskLock};
 use crate::{bail, error, fault};
 
-const MESSAGE_LIMIT: usize = 64 * 1024;
-
 /// Returns the tip of the task's branch, with all its work on it.
 pub fn collect(engine: &Engine, repo: &Repo, task: &Task, choices: &Choices, _: &TaskLock) -> Result<(Oid, Collected)> {
     let worktree = task.worktree(repo)?;
@@ -122,8 +120,8 @@ impl Commit<'_> {
 
 /// Checks what a caller said about a commit in the checkout at `root`, and spells its paths as git does.
 pub fn choices(root: &RawPath, message: Option<String>, exclude: &[RawPath], accept: &[RawPath]) -> Result<Choices> {
-    if message.as_ref().is_some_and(|message| message.len() > MESSAGE_LIMIT || message.contains('\0')) {
-        bail!(InvalidParams, "`message` is over {MESSAGE_LIMIT} bytes or has a NUL character. Shorten it.");
+    if message.as_ref().is_some_and(|message| message.contains('\0')) {
+        bail!(InvalidParams, "`message` has a NUL character, which git cannot store. Remove it.");
     }
     let relative = |key: &str, path: &RawPath| {
         let parts = path.strip_prefix(root).unwrap_or(path).components().filter(|part| *part != Component::CurDir);

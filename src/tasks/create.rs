@@ -12,7 +12,7 @@ use crate::engine::{Call, Engine};
 use crate::error::{Code, Result};
 use crate::git::{Head, Place, Repo, Worktree};
 use crate::store::{Carried, Phase, Task, TaskLock};
-use crate::sys::fs::remove_empty_parents;
+
 use crate::{bail, fault};
 
 pub fn create(call: &Call, params: CreateParams) -> Result<CreateResult> {
@@ -156,17 +156,14 @@ pub(super) fn publish(engine: &Engine, task: &mut Task) -> Result<()> {
 /// Undoes a create that nobody was told about. `repo` is `None` if the repository is gone.
 pub fn roll_back(engine: &Engine, repo: Option<&Repo>, task: &Task, _: &TaskLock) -> Result<()> {
     unmake(&engine.store.locks, &task.repo, &task.place)?;
-    remove_empty_parents(&task.place.path, &engine.config.worktree_root);
+
     if let Some(repo) = repo {
         repo.clear_stale_lock(&task.branch.to_ref());
         if repo.tip(&task.branch)?.as_ref() == Some(task.start()) {
             repo.move_branch(&task.branch, Some(task.start()), None)?;
         }
     }
-    engine.store.update(|state| {
-        state.tasks.retain(|other| other.id != task.id);
-        Ok(())
-    })
+    engine.forget_task(task)
 }
 
 fn notes_on_base(repo: &Repo, task: &Task) -> Result<Vec<String>> {

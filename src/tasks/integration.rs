@@ -66,7 +66,11 @@ pub(super) fn choose(
 fn fresh_lane(state: &State, repo: &Repo, session: &str) -> Result<Lane> {
     for name in numbered(&format!("{}{}", Branch::INTEGRATION, session_folder(session))) {
         let lane = Lane { repo: repo.at.clone(), branch: Branch(name) };
-        if state.integration(&lane).is_none() && super::naming::is_free(repo, &lane.branch)? {
+        // Case is ignored, as some file systems ignore it.
+        let is_namesake = |known: &Integration| {
+            known.lane.repo.common == repo.at.common && known.lane.branch.eq_ignore_ascii_case(&lane.branch)
+        };
+        if !state.integrations.iter().any(is_namesake) && super::naming::is_free(repo, &lane.branch)? {
             return Ok(lane);
         }
     }

@@ -165,10 +165,7 @@ pub fn conclude(engine: &Engine, repo: Option<&Repo>, task: &mut Task, lock: &Ta
         }
         Some(_) => {
             unmake(&engine.store.locks, &task.repo, &task.place)?;
-            return engine.store.update(|state| {
-                state.tasks.retain(|other| other.id != task.id);
-                Ok(())
-            });
+            return engine.forget_task(task);
         }
     }
     publish(engine, task)
