@@ -21,7 +21,7 @@ PACKAGE := target/package
 NODE_TEST := $(WITH_TOOLCHAIN) node --test --test-reporter=spec
 JS_TESTS = $(filter-out $(SHIM)/test/install/%,$(wildcard $(SHIM)/test/*/*.test.js))
 
-.PHONY: build demo package install bench test lint lint-rust lint-js test-rust test-js test-install test-tools hosts
+.PHONY: build demo package install bench test lint lint-rust lint-js test-rust test-js test-install test-tools hosts browser bundle
 
 build:
 	cargo build --release --locked
@@ -67,7 +67,7 @@ test-rust: test-tools
 	cargo test --locked
 	$(SHIM)/dev/with-oldest-git.sh cargo test --locked
 
-test-js: test-tools hosts $(JS_TOOLS)
+test-js: test-tools browser hosts $(JS_TOOLS)
 	cargo build --locked
 	$(NODE_TEST) --test-timeout=300000 --test-concurrency=2 $(JS_TESTS)
 
@@ -84,6 +84,14 @@ hosts: $(NPM_HOST) $(WHEEL_HOSTS)
 lint-js: $(JS_TOOLS)
 	cd $(SHIM) && $(WITH_TOOLCHAIN) npm run --silent lint
 	cd $(SHIM) && $(WITH_TOOLCHAIN) npm run --silent typecheck
+	$(WITH_TOOLCHAIN) node $(SHIM)/sidebar/build.js --check
+
+bundle: $(JS_TOOLS)
+	$(WITH_TOOLCHAIN) node $(SHIM)/sidebar/build.js
+
+# Set CHROMIUM to use a browser that is not `chromium` on PATH.
+browser:
+	$(SHIM)/dev/need.sh "$${CHROMIUM:-chromium}" chromium
 
 $(TOOLCHAIN): $(wildcard $(PINS)/toolchain/*)
 	mkdir -p $(@D) && cp $^ $(@D)

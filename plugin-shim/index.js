@@ -5,7 +5,10 @@ import { isHostStarting, stopHostStart } from './core/host.js'
 import { findBinary, readRow, schema } from './core/settings.js'
 import { mountWorktreeTools } from './core/tools.js'
 import { provideEngine } from './dag/engine.js'
+import { mountProjectTools } from './projects/index.js'
+import { mountSessionTools } from './sessions/index.js'
 import { mountSubagentTool } from './subagent/tool.js'
+import { mountWeb } from './web/index.js'
 
 export const name = 'worktrees'
 export const inject = ['tools']
@@ -40,5 +43,8 @@ export async function apply(ctx, row) {
   const plugin = { ctx, daemon, settings, callers: new Callers(ctx) }
   mountWorktreeTools(plugin)
   mountSubagentTool(plugin)
+  mountProjectTools(plugin)
+  mountSessionTools(plugin)
+  mountWeb(plugin)
   provideEngine(plugin)
 }

@@ -8,7 +8,7 @@ import { WorktreesError } from './errors.js'
  * @typedef {{ register: Record<string, boolean>, sidebar: boolean, daemonPath?: string }} Settings
  */
 
-/** @type {{ protocol: number, tools: ToolSchema[] } & Settings} */
+/** @type {{ protocol: number, tools: ToolSchema[], project_tools: ToolSchema[] } & Settings} */
 export const schema = JSON.parse(readFileSync(new URL('../schema.generated.json', import.meta.url), 'utf8'))
 
 const BINARY = 'dsh-worktrees'

@@ -1,0 +1,75 @@
+// Times the first paint of 20 projects, 200 worktrees and 2,000 sessions on the real web profile.
+import { cpus } from 'node:os'
+import { join } from 'node:path'
+import { Host } from '../harness/host.js'
+import { askPlugin, converse, launchBrowser, SidebarPage } from './browser.js'
+
+const [PROJECTS, WORKTREES_EACH, SESSIONS_EACH, RUNS] = [20, 10, 10, 10]
+
+async function populate(host) {
+  for (let p = 0; p < PROJECTS; p++) {
+    const web = await host.serve()
+    const repo = host.repo(`project-${p}`)
+    const source = await converse(web, repo, 'First session', 'Done.')
+    for (let w = 0; w < WORKTREES_EACH; w++) {
+      const cwd = w === 0 ? repo : join(repo, `.worktree/feature-${w}`)
+      if (w > 0) host.git(repo, 'worktree', 'add', '--quiet', cwd)
+      for (let s = w === 0 ? 1 : 0; s < SESSIONS_EACH; s++) {
+        const fork = { sourceSessionId: source.id, mode: 'focus', summary: 'The last message.', title: `Session ${s}`, cwd }
+        const { refusal } = await askPlugin(web, 'session-fork', fork)
+        if (refusal) throw new Error(refusal.message)
+      }
+    }
+    // Stored sessions, as after a restart, and not 2,000 live agents.
+    await host.stop()
+  }
+}
+
+/** In the page: from the last byte of the tree's data to the end of the first frame that shows worktrees with sessions. */
+function timePaint() {
+  globalThis.paint = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector('[data-kind=project]') || !document.querySelector('[data-kind=more]')) return
+      observer.disconnect()
+      const firstAnswer = (name) => performance.getEntriesByType('resource').find((entry) => entry.name.endsWith(name))
+      const data = ['/lineage', '/session.list', '/workspace.list'].map((name) => firstAnswer(name).responseEnd)
+      requestAnimationFrame(() => setTimeout(() => resolve({ paint: performance.now() - Math.max(...data), lineage: firstAnswer('/lineage').duration })))
+    })
+    observer.observe(document, { childList: true, subtree: true })
+  })
+}
+
+function spread(values) {
+  const sorted = values.map(Math.round).sort((a, b) => a - b)
+  return `median ${sorted[sorted.length >> 1]}, range ${sorted[0]} to ${sorted.at(-1)}`
+}
+
+const cleanups = []
+try {
+  const host = await Host.install({ after: (cleanup) => cleanups.push(cleanup) }, { profile: 'web' })
+  await populate(host)
+  const web = await host.serve()
+  const browser = await launchBrowser()
+  cleanups.unshift(() => browser.close())
+  const { page, requests } = await SidebarPage.open(browser, web)
+  await page.addInitScript(timePaint)
+
+  const runs = []
+  for (let run = 0; run < RUNS; run++) {
+    await page.getByText('The last message.').first().waitFor()
+    requests.length = 0
+    await page.reload()
+    const times = await page.evaluate(() => globalThis.paint)
+    await page.getByText('The last message.').first().waitFor()
+    runs.push({ ...times, requests: requests.length })
+  }
+  const { projects } = await askPlugin(web, 'lineage')
+  const sessions = (await web.api('session.list', {})).items.filter(({ blank }) => !blank)
+  console.log(`${projects.length} projects, ${projects.flatMap(({ worktrees }) => worktrees).length} worktrees, ${sessions.length} sessions`)
+  console.log(`${RUNS} page loads on ${cpus()[0].model}, Chromium ${browser.version()}`)
+  console.log(`data to paint, ms: ${spread(runs.map(({ paint }) => paint))}`)
+  console.log(`the lineage request, ms: ${spread(runs.map(({ lineage }) => lineage))}`)
+  console.log(`requests to the plugin: ${spread(runs.map((run) => run.requests))}`)
+} finally {
+  for (const cleanup of cleanups) await cleanup()
+}
