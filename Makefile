@@ -34,7 +34,7 @@ package: build
 	rm -rf $(PACKAGE) && mkdir -p $(PACKAGE)/stage/bin
 	tar -c -f - -C $(SHIM) --exclude node_modules . | tar -x -f - -C $(PACKAGE)/stage
 	cp $(RELEASE_BINARY) $(PACKAGE)/stage/bin
-	cp README.md LICENSE $(PACKAGE)/stage
+	cp LICENSE $(PACKAGE)/stage
 	cd $(PACKAGE)/stage && npm pkg delete scripts devDependencies
 	cd $(PACKAGE)/stage && npm pkg set "os[0]=$$(node -p process.platform)" "cpu[0]=$$(node -p process.arch)"
 	cd $(PACKAGE)/stage && npm pack --silent --pack-destination ..
@@ -77,6 +77,7 @@ test-install: test-tools build $(NPM_HOST)
 
 test-tools:
 	$(SHIM)/dev/need.sh git-lfs git-lfs
+	$(SHIM)/dev/need.sh ps procps
 	[ "$$(uname)" != Linux ] || $(SHIM)/dev/need.sh bwrap bubblewrap
 
 hosts: $(NPM_HOST) $(WHEEL_HOSTS)

@@ -59,8 +59,10 @@ async function findTarget({ daemon }, { task, worktree_id, job_id, base_ref, car
     // Only a warning depends on this, so its failure must not lose the new worktree.
     carry_changes ? undefined : daemon.request('checkout_changes', { repo_path, caller }, signal).catch(() => undefined),
   ])
-  const warnings = uncommitted?.changes_total > 0 ? [editsLeftBehind(uncommitted)] : []
-  return { target: { worktree_id: created.id }, notes: [...created.notes, ...warnings] }
+  // The daemon's general note on carry_changes gives way to one that names the files, if there are any.
+  const notes = uncommitted ? created.notes.filter((note) => !note.includes('carry_changes')) : created.notes
+  if (uncommitted?.changes_total > 0) notes.push(editsLeftBehind(uncommitted))
+  return { target: { worktree_id: created.id }, notes }
 }
 
 /** @param {Plugin} plugin @param {Delegation} delegation */

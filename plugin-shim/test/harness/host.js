@@ -2,6 +2,7 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { ScriptedModel } from './model.js'
 import { BINARY, eventually, HOSTS, PLUGIN, Scratch, writeFiles } from './scratch.js'
@@ -32,6 +33,9 @@ const OFFLINE_ROWS = [
 
 /** How this machine reaches the npm registry, for installing other plugins. A running host gets none of it. */
 const REGISTRY_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(p?npm_config_registry|node_extra_ca_certs|(https?|no)_proxy)$/i.test(name)))
+
+/** The profile row that loads a plugin from test/fixtures. */
+export const fixtureRow = (id) => ({ insert: [{ id, name: pathToFileURL(join(PLUGIN, 'test/fixtures', `${id}.js`)).href }] })
 
 export class Host extends Scratch {
   model = new ScriptedModel()

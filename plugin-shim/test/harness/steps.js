@@ -9,7 +9,7 @@ export function pick(text, pattern) {
 }
 
 export const worktreeIdIn = (text) => pick(text, /worktree_id:? ([\w-]+)/)
-export const jobIdIn = (text) => pick(text, /job(?:_id:?)? ([\w-]*\d[\w-]*)/)
+export const jobIdIn = (text) => pick(text, /\b(job-\w+)/)
 
 /** Calls subagent_in_worktree, and gives the child with the promise of the parent's result. */
 export async function delegate(host, parent, args) {
