@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde_json::{Value, json};
 
-use super::{Daemon, Repo};
+use super::{Daemon, Repo, World};
 
 /// A task as `worktree_create` reported it. It dereferences to its checkout.
 #[derive(Clone)]
@@ -25,6 +25,18 @@ impl Deref for Task {
 }
 
 impl Task {
+    /// Reads the result of a `worktree_create`.
+    #[track_caller]
+    pub fn reported(world: &World, created: Value) -> Self {
+        Self {
+            id: text(&created["id"]).to_owned(),
+            branch: text(&created["branch"]).to_owned(),
+            integration: text(&created["integration_branch"]).to_owned(),
+            checkout: world.at(text(&created["path"])),
+            created,
+        }
+    }
+
     /// `arguments` with this task's `worktree_id` added.
     pub fn with(&self, mut arguments: Value) -> Value {
         arguments["worktree_id"] = json!(self.id);
@@ -38,16 +50,9 @@ impl Task {
 }
 
 impl Daemon {
-    /// Reads the result of a `worktree_create`.
     #[track_caller]
     pub fn task_from(&self, created: Value) -> Task {
-        Task {
-            id: text(&created["id"]).to_owned(),
-            branch: text(&created["branch"]).to_owned(),
-            integration: text(&created["integration_branch"]).to_owned(),
-            checkout: self.world.at(text(&created["path"])),
-            created,
-        }
+        Task::reported(&self.world, created)
     }
 
     #[track_caller]

@@ -101,6 +101,10 @@ impl World {
         self.dsh_home.join("worktrees")
     }
 
+    pub fn save_config(&self, content: impl AsRef<[u8]>) {
+        self.at(self.state_folder()).write("config.toml", content);
+    }
+
     pub fn state(&self) -> Value {
         serde_json::from_slice(&fs::read(self.state_path()).unwrap()).unwrap()
     }

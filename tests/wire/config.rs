@@ -2,10 +2,6 @@
 
 use crate::fixture::*;
 
-fn save(repo: &Repo, content: impl AsRef<[u8]>) {
-    repo.world.at(repo.world.state_folder()).write("config.toml", content);
-}
-
 #[track_caller]
 fn complaint(launch: Launch) -> String {
     let daemon = launch.spawn();
@@ -51,7 +47,7 @@ fn a_bad_file_is_named_with_the_line_and_key() {
     ];
     for (line, names) in cases {
         case(line);
-        save(&repo, format!("# Mine\r\ntrashDays = 1\r\n{line}\r\n"));
+        repo.world.save_config(format!("# Mine\r\ntrashDays = 1\r\n{line}\r\n"));
         let message = complaint(repo.world.launch(&repo));
         assert_mentions(&message, &[&["config.toml"], names].concat());
         assert!(message.contains("line 3") || message.contains("config.toml:3"), "{message}");
@@ -61,7 +57,7 @@ fn a_bad_file_is_named_with_the_line_and_key() {
 #[test]
 fn a_file_in_utf16_is_named_as_unreadable() {
     let repo = new_repo();
-    save(&repo, "\u{feff}trashDays = 1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    repo.world.save_config("\u{feff}trashDays = 1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_mentions(complaint(repo.world.launch(&repo)), &["config.toml", "UTF-8"]);
 }
 
@@ -69,9 +65,7 @@ fn a_file_in_utf16_is_named_as_unreadable() {
 fn a_file_works_as_people_save_it() {
     let repo = new_repo();
     repo.world.at("home").sh("mkdir ../real; ln -s ../real trees; ln -s ../app project");
-    save(
-        &repo,
-        "\u{feff}# 配置\r\nworktreeRoot = \"~/trees/\"\r\n\r\n[repos.\"~/project/\"]\r\nsetupCommand = '''\r\necho one > made\r\necho two >> made\r\n'''",
+    repo.world.save_config("\u{feff}# 配置\r\nworktreeRoot = \"~/trees/\"\r\n\r\n[repos.\"~/project/\"]\r\nsetupCommand = '''\r\necho one > made\r\necho two >> made\r\n'''",
     );
     let f = Fixture::on(repo);
     let task = f.create("t");
@@ -84,7 +78,7 @@ fn a_file_works_as_people_save_it() {
 #[test]
 fn the_row_overrides_the_file_key_by_key() {
     let repo = new_repo();
-    save(&repo, "maxWorktrees = 1\nautoCollect = false\n");
+    repo.world.save_config("maxWorktrees = 1\nautoCollect = false\n");
     let f = Fixture::configured(repo, json!({"maxWorktrees": 2}));
     f.create("one");
     f.refused("worktree_merge", f.working("two").named(), "dirty_not_collected");

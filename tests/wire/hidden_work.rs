@@ -145,3 +145,30 @@ fn a_merge_in_progress_with_a_clean_index_is_unmerged() {
     assert!(task.status().is_empty());
     f.refused("worktree_cleanup", task.named(), "unmerged_work");
 }
+
+#[test]
+fn a_task_that_git_cannot_read_counts_as_unmerged_and_is_kept_whole_by_force() {
+    let damages = [
+        "git config filter.broken.clean false; git config filter.broken.required true; echo '* filter=broken' > .gitattributes",
+        r#"echo garbage > "$(git rev-parse --git-path index)""#,
+        r#"rm "$(git rev-parse --git-path index)""#,
+        r#"echo garbage > "$(git rev-parse --git-path HEAD)""#,
+    ];
+    for damage in damages {
+        case(damage);
+        let mut f = Fixture::new();
+        let task = f.working("t");
+        let commit = task.commit("Work");
+        f.merge(&task, "succeeded");
+        task.write("a.txt", "z\n").write("untracked", "precious").sh(damage);
+        assert!(f.call("worktree_cleanup", task.named()).is_err());
+        assert_eq!(f.row(&task)["dirty"], true);
+
+        assert_eq!(f.force_cleanup(&task)["merged"], false);
+        assert!(!task.path.exists());
+        f.daemon.restart();
+        let restored = f.restore(&task.id);
+        assert_eq!([restored.read("a.txt"), restored.read("untracked")], ["z\n", "precious"]);
+        assert_eq!(f.repo.rev(&restored.branch), commit);
+    }
+}

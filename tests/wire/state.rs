@@ -103,21 +103,42 @@ fn a_read_only_state_folder_gives_a_clear_error_and_changes_nothing() {
 }
 
 #[test]
-fn the_state_stays_bounded_however_long_it_is_used() {
+fn the_state_does_not_grow_with_finished_tasks() {
     let f = Fixture::with_config(json!({"retainJobHistory": 3}));
-    let size_after = |sessions: std::ops::Range<u32>| {
-        for number in sessions {
-            let task = f.create_with(json!({"task": "t", "caller": {"session_id": format!("s{number}")}}));
-            task.write("t.txt", "t");
-            f.merge_with(&task, json!({"cleanup": true}), "succeeded");
-            f.repo.git(&["branch", "-D", &task.integration]);
+    let size_after = |tasks: std::ops::Range<u32>| {
+        for number in tasks {
+            f.merge_with(&f.working(&format!("t{number}")), json!({"cleanup": true}), "succeeded");
         }
         fs::metadata(f.world.state_path()).unwrap().len()
     };
-    let (early, late) = (size_after(10..15), size_after(15..30));
-    assert!(late < early + early / 10, "it grew from {early} to {late} bytes: {}", f.world.state());
+    let (early, late) = (size_after(10..15), size_after(15..25));
+    assert!(late < early + 100, "it grew from {early} to {late} bytes: {}", f.world.state());
     assert_eq!(rows(&f.jobs()).len(), 3);
     assert_fields(&f.world.state(), json!({"format": "dsh-worktrees", "version": 1, "tasks": []}));
+}
+
+#[test]
+fn only_the_newest_200_idle_integration_branches_are_remembered() {
+    let mut f = Fixture::new();
+    let in_use = f.landed("t");
+    f.close();
+    let mut state = f.world.state();
+    let records = state["integrations"].as_array_mut().unwrap();
+    for number in 0..500 {
+        let mut record = records[0].clone();
+        record["session"] = json!(format!("past{number}"));
+        record["lane"]["branch"] = json!(format!("dsh-wt/integration/past{number}"));
+        records.push(record);
+    }
+    fs::write(f.world.state_path(), state.to_string()).unwrap();
+    f.daemon.restart();
+
+    in_use.write("more.txt", "more");
+    f.merge(&in_use, "succeeded");
+    let state = f.world.state();
+    let sessions = column(&state["integrations"], "session");
+    assert_eq!(sessions.len(), 201);
+    assert!(sessions.contains(&"s1") && sessions.contains(&"past300") && !sessions.contains(&"past299"));
 }
 
 #[test]
