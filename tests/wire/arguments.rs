@@ -22,7 +22,6 @@ fn unknown_missing_and_mistyped_arguments_are_named() {
         ("worktree_merge", task.with(json!({"exclude": "t.txt"})), "exclude"),
         ("worktree_merge", task.with(json!({"exclude": ["../outside"]})), "../outside"),
         ("worktree_merge", task.with(json!({"message": "a\0b"})), "message"),
-        ("worktree_merge", task.with(json!({"message": "x".repeat(70_000)})), "65536"),
         ("worktree_queue", json!({}), "action"),
         ("worktree_queue", json!({"action": "drop"}), "cancel"),
         ("worktree_queue", json!({"action": "resolve"}), "job_id"),
@@ -35,7 +34,7 @@ fn unknown_missing_and_mistyped_arguments_are_named() {
         ("worktree_list", json!({"caller": {"cwd": "app"}}), "cwd"),
     ];
     for (method, params, name) in calls {
-        case(format!("{method}, {name}"));
+        case(format!("{method} {params}"));
         assert_mentions(f.refused(method, params, "invalid_params").message, &[name]);
     }
     for params in [json!({"task": "u"}), json!({"task": "u", "caller": {"session_id": "s1"}}), json!([]), json!(null)] {

@@ -105,9 +105,9 @@ fn a_huge_line_is_refused_without_being_held_in_memory() {
 fn a_line_just_within_the_limit_is_served() {
     let f = Fixture::new();
     let task = f.working("t");
-    let message = format!("Subject\n\n{}The end", "A line of explanation.\n".repeat(2500));
+    let message = format!("Subject\n\n{}The end", "A line of explanation.\n".repeat(50_000));
     // The request's own line starts with this padding.
-    f.send_raw(&vec![b' '; (4 << 20) - 70_000]);
+    f.send_raw(&vec![b' '; (4 << 20) - 1_201_000]);
     f.merge_with(&task, json!({"message": message}), "succeeded");
     assert!(f.repo.git(&["log", "--format=%B", &task.integration]).contains(&message));
 }
