@@ -3,6 +3,7 @@
 use super::caches::{is_cache, repositories_in};
 use super::provision::changed_copies;
 use super::{Scanner, Thoroughness};
+use crate::api::text::some_of;
 use crate::api::{Oid, RawPath};
 use crate::error::{Code, Result};
 use crate::git::{Anchors, Place, Repo, Worktree};
@@ -27,6 +28,18 @@ pub struct Holdings {
 impl Holdings {
     pub fn has_unfinished_work(&self) -> bool {
         self.unreadable.is_some() || !self.uncommitted.is_empty() || self.operation.is_some()
+    }
+
+    /// What a removal would take, in words: `commits` that are not safe elsewhere, and the unfinished work.
+    pub fn describe(&self, commits: &[String]) -> String {
+        let files = &self.uncommitted;
+        let parts = [
+            (!commits.is_empty()).then(|| format!("commits ({})", some_of(commits))),
+            (!files.is_empty()).then(|| format!("uncommitted changes ({})", some_of(files))),
+            self.unreadable.as_ref().map(|why| format!("a folder that git cannot read ({why})")),
+            self.operation.map(|operation| format!("a stopped git {operation}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 }
 

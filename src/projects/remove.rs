@@ -1,7 +1,6 @@
 //! `worktree_remove`: decides whether a long-lived worktree may go, and hands it to the trash.
 
 use crate::api::projects::{RemoveParams, RemovedWorktree};
-use crate::api::text::some_of;
 use crate::api::{Oid, RawPath, TrashKind, random_id};
 use crate::checkout::loss::{Holdings, inspect};
 use crate::checkout::{Removal, TrashRecord};
@@ -99,15 +98,10 @@ fn unfinished_work(repo: &Repo, place: &Place, holdings: &Holdings, stranded: &[
         let branches = repo.refs_under("refs/heads/")?;
         commits = repo.describe_commits(stranded, &branches.iter().map(|(_, tip)| tip).collect::<Vec<_>>())?;
     }
-    let files = &holdings.uncommitted;
-    let mut parts = Vec::new();
-    parts.extend((!files.is_empty()).then(|| format!("uncommitted changes ({})", some_of(files))));
-    parts.extend((!stranded.is_empty()).then(|| format!("commits on no branch of yours ({})", some_of(&commits))));
-    parts.extend(holdings.operation.map(|operation| format!("a stopped git {operation}")));
-    let (path, parts) = (&place.path, parts.join("; "));
-    let error =
-        error!(UnmergedWork, "{path} has {parts}. Put that on a branch, or move it to the trash with force: true.");
-    Ok(error.with("commits", commits).with("files", files))
+    let (path, work) = (&place.path, holdings.describe(&commits));
+    let advice = "Put it on a branch, or move it to the trash with force: true.";
+    let error = error!(UnmergedWork, "{path} has work that is on no branch of yours: {work}. {advice}");
+    Ok(error.with("commits", commits).with("files", &holdings.uncommitted))
 }
 
 /// Also drops the records of folders that the trash has let go of.

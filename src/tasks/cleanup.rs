@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::merged::is_merged;
-use crate::api::text::{inert, shell_word, some_of};
+use crate::api::text::{inert, shell_word};
 use crate::api::{CleanupParams, CleanupResult, MergeState, Oid, Removed, Skipped, TaskId, TrashKind};
 use crate::checkout::Removal;
 use crate::checkout::loss::{Holdings, inspect};
@@ -209,17 +209,11 @@ fn unmerged_work(repo: Option<&Repo>, task: &Task, holdings: &Holdings, tips: &[
         let landed = repo.tip(&task.integration)?;
         commits = repo.describe_commits(tips, &landed.iter().chain([&task.base_commit]).collect::<Vec<_>>())?;
     }
-    let mut parts = Vec::new();
-    parts.extend((!commits.is_empty()).then(|| format!("commits ({})", some_of(&commits))));
-    let files = &holdings.uncommitted;
-    parts.extend((!files.is_empty()).then(|| format!("uncommitted changes ({})", some_of(files))));
-    parts.extend(holdings.unreadable.iter().map(|why| format!("a folder that git cannot read ({why})")));
-    parts.extend(holdings.operation.map(|operation| format!("a stopped git {operation}")));
     let error = error!(
         UnmergedWork,
         "{} has work that is not merged: {}. Merge it first, or move it to the trash with force: true and acknowledge: true.",
         task.id,
-        parts.join("; ")
+        holdings.describe(&commits)
     );
     Ok(error.with("commits", commits).with("files", &holdings.uncommitted))
 }
