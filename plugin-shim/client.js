@@ -144,10 +144,12 @@ var en = {
   "worktree.new": "New worktree",
   "worktree.newIn": "New worktree in {project}",
   "worktree.madeWithProblems": "The worktree was made, but a later step failed",
+  "worktree.outside": "That path is outside your workspaces. Add its parent folder as a workspace, or to allowedRoots in the configuration.",
   note: "Edit note",
   forget: "Remove from list",
   "forget.explain": "“{name}” leaves the list, with its name and note. Its folder, branch and sessions stay.",
   folders: "Folders",
+  "folders.none": "No folders in here.",
   "folders.new": "New folder’s name",
   "folders.create": "New folder",
   "field.name": "Name",
@@ -227,10 +229,10 @@ var en = {
   "diff.truncated": "The diff is too long to show whole.",
   "resolve.title": "Resolve the conflict in {task}",
   "resolve.explain": "Edit the files in this folder until no conflict markers remain, or ask an agent to. Then finish the merge.",
-  "resolve.accept": "Conflicted files. Tick one to accept it as it is.",
+  "resolve.accept": "Conflicted files. Tick one that has no markers, such as an image, to keep it as it is.",
   "resolve.submit": "Finish merge",
   "cleanUp.title": "Clean up {task}",
-  "cleanUp.explain": "This work has not been merged. It goes to the trash, and can be restored until the trash lets go of it.",
+  "cleanUp.explain": "This work has not been merged. It goes to the trash, from where it can be restored for a while.",
   "cleanUp.commits": "Unmerged commits",
   "cleanUp.files": "Uncommitted files",
   "cleanUp.acknowledge": "Remove this work",
@@ -276,10 +278,12 @@ var zh = {
   "worktree.new": "新建工作树",
   "worktree.newIn": "在 {project} 中新建工作树",
   "worktree.madeWithProblems": "工作树已创建，但后续步骤失败",
+  "worktree.outside": "该路径不在任何工作区内。请将其上级文件夹添加为工作区，或加入配置中的 allowedRoots。",
   note: "编辑备注",
   forget: "从列表中移除",
   "forget.explain": "“{name}”及其名称和备注将从列表中移除。文件夹、分支和会话都会保留。",
   folders: "文件夹",
+  "folders.none": "这里没有文件夹。",
   "folders.new": "新文件夹名称",
   "folders.create": "新建文件夹",
   "field.name": "名称",
@@ -359,10 +363,10 @@ var zh = {
   "diff.truncated": "差异过长，仅显示一部分。",
   "resolve.title": "解决 {task} 的冲突",
   "resolve.explain": "请编辑此文件夹中的文件（或交给代理），直到不再有冲突标记，然后完成合并。",
-  "resolve.accept": "冲突文件。勾选表示按现状接受。",
+  "resolve.accept": "冲突文件。没有冲突标记的文件（如图片）可勾选以保持现状。",
   "resolve.submit": "完成合并",
   "cleanUp.title": "清理 {task}",
-  "cleanUp.explain": "这些工作尚未合并。它们会移入回收站，在回收站清除之前可以恢复。",
+  "cleanUp.explain": "这些工作尚未合并。它们会移入回收站，一段时间内仍可恢复。",
   "cleanUp.commits": "未合并的提交",
   "cleanUp.files": "未提交的文件",
   "cleanUp.acknowledge": "确认移除这些工作",
@@ -385,6 +389,7 @@ var Refusal = class extends Error {
   }
   data;
 };
+var isRefusal = (error, code) => error instanceof Refusal && error.data.code === code;
 var callThrough = (host) => async (endpoint, payload = {}, signal) => {
   const answer = await host.post(endpoint, payload, signal);
   if (answer.refusal) throw new Refusal(answer.refusal);
@@ -544,7 +549,6 @@ var icons = {
   note: hostIcon("ListPenOutline"),
   restore: hostIcon("RefreshOutline"),
   search: hostIcon("SearchOutline"),
-  task: hostIcon("QueueOutline", 14),
   tasks: hostIcon("ChecklistOutline", 14),
   trash: hostIcon("TrashOutline"),
   warning: hostIcon("WarningOutline")
@@ -599,18 +603,26 @@ var FOLDS_KEY = "dsh-worktrees.folded";
 var SEARCH_DELAY_MS = 250;
 var TAILS_DELAY_MS = 60;
 var MINUTE_MS = 6e4;
+var NO_FOLDS = /* @__PURE__ */ new Set();
 var NO_SNIPPETS = /* @__PURE__ */ new Map();
 var storedFolds = () => new Set(localStorage.getItem(FOLDS_KEY)?.split("\0"));
-function useFolds() {
-  const [folds, setFolds] = (0, import_react4.useState)(storedFolds);
-  const setFolded = (0, import_react4.useCallback)((key, folded) => {
-    const next = storedFolds();
-    if (folded) next.add(key);
-    else next.delete(key);
-    localStorage.setItem(FOLDS_KEY, [...next].join("\0"));
-    setFolds(next);
-  }, []);
-  return [folds, setFolded];
+function withFold(folds, key, folded) {
+  return new Set(folded ? [...folds, key] : [...folds].filter((other) => other !== key));
+}
+function useFolds(query) {
+  const [kept, setKept] = (0, import_react4.useState)(storedFolds);
+  const [search2, setSearch] = (0, import_react4.useState)({ query, folds: NO_FOLDS });
+  const searchFolds = search2.query === query ? search2.folds : NO_FOLDS;
+  const setFolded = (0, import_react4.useCallback)(
+    (key, folded) => {
+      if (query) return setSearch({ query, folds: withFold(searchFolds, key, folded) });
+      const next = withFold(storedFolds(), key, folded);
+      localStorage.setItem(FOLDS_KEY, [...next].join("\0"));
+      return setKept(next);
+    },
+    [query, searchFolds]
+  );
+  return [query ? searchFolds : kept, setFolded];
 }
 function useNow() {
   const [now, setNow] = (0, import_react4.useState)(Date.now);
@@ -688,13 +700,17 @@ function FolderBrowser({ start, onPick }) {
       setEntered({ value: listing, problem: messageOf(error) });
     }
   }
+  const folders = listing?.entries.filter(({ hidden }) => !hidden);
   const create = () => listing && newName.trim() && enter(host.navigation.createDirectory(listing.path, newName.trim()));
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dwt-folders", role: "group", "aria-label": t("folders"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "dwt-crumbs", children: listing?.crumbs.map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("button", { type: "button", onClick: () => enter(path), children: name }, path)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { ref: list, tabIndex: -1, className: "dwt-folder-list", children: listing?.entries.filter(({ hidden }) => !hidden).map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("button", { type: "button", onClick: () => enter(path), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(icons.folder, { size: 16 }),
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dwt-label", children: name })
-    ] }, path)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { ref: list, tabIndex: -1, className: "dwt-folder-list", children: [
+      folders?.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "dwt-empty", children: t("folders.none") }),
+      folders?.map(({ name, path }) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("button", { type: "button", onClick: () => enter(path), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(icons.folder, { size: 16 }),
+        /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "dwt-label", children: name })
+      ] }, path))
+    ] }),
     /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dwt-inline", children: [
       /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
         import_dsh_client_ui_primitives3.Input,
@@ -857,12 +873,12 @@ function shorten({ key, children = [] }, showsAll) {
   const hidden = children.length - shown.length;
   return hidden > 0 ? [...shown, { key: moreKey, item: { kind: "more", hidden } }] : shown;
 }
-function flatten(nodes, isFolded, showsAll) {
+function flatten(nodes, folds, showsAll) {
   const rows = [];
   const visit = (siblings, level, parent) => {
     siblings.forEach((node, index) => {
       const { key, item, children } = node;
-      const expanded = children?.length ? !isFolded(key) : void 0;
+      const expanded = children?.length ? !folds.has(key) : void 0;
       const mark = expanded === false ? MARKS_BY_URGENCY.find((each) => hasMark(node, each)) : void 0;
       rows.push({ key, item, level, parent, position: index + 1, siblings: siblings.length, expanded, mark });
       if (expanded) visit(shorten(node, showsAll), level + 1, key);
@@ -945,7 +961,10 @@ function NewWorktree({ project }) {
   }
   async function create() {
     const chosenPath = (typedPath ?? parent) === void 0 ? void 0 : path.trim() || void 0;
-    const { steps } = await call("worktree-create", { repoPath, branch, createBranch, baseRef: createBranch ? baseRef : void 0, path: chosenPath, title, note, ...look });
+    const request = { repoPath, branch, createBranch, baseRef: createBranch ? baseRef : void 0, path: chosenPath, title, note, ...look };
+    const { steps } = await call("worktree-create", request).catch((error) => {
+      throw isRefusal(error, "repo_not_allowed") ? new Error(t("worktree.outside")) : error;
+    });
     setFolded(projectKey(project), false);
     const problems = steps.flatMap((step) => step.problem ?? []);
     if (problems.length === 0) return void 0;
@@ -1136,7 +1155,7 @@ async function remove({ t, call, toast }, task, project, force) {
 function cleanUp(app, task, project) {
   app.run(
     () => remove(app, task, project, false).catch((error) => {
-      if (!(error instanceof Refusal) || error.data.code !== "unmerged_work") throw error;
+      if (!isRefusal(error, "unmerged_work")) throw error;
       app.show(/* @__PURE__ */ (0, import_jsx_runtime13.jsx)(ConfirmLoss, { task, project, loss: error.data }));
     })
   );
@@ -1250,7 +1269,7 @@ function taskView(task, project, app) {
   const working = marks.includes("busy") || marks.includes("applying");
   const menu = taskMenu(task, project, app);
   return {
-    icon: working ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives8.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dwt-task", "data-mark": marks[0], children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(icons.task, { size: 14 }) }),
+    icon: working ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives8.StateDot, { state: "ongoing" }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dwt-task", "data-mark": marks[0], children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(icons.branch, { size: 14 }) }),
     label: task.task,
     tooltip: [marks.map(wording).join(" · "), ...overlaps, t("task.into", { branch: task.integration_branch })],
     below: marks.length === 0 ? t("task.untouched") : marks.map((mark) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dwt-tag", "data-mark": mark, children: wording(mark) }, mark)),
@@ -1475,7 +1494,6 @@ function Sidebar({ slot, services }) {
   const workspaces = slot.useWorkspaces((state) => state);
   const lineage = (0, import_react15.useSyncExternalStore)(services.lineage.subscribe, services.lineage.getSnapshot);
   const tasks = (0, import_react15.useSyncExternalStore)(services.tasks.subscribe, services.tasks.getSnapshot);
-  const [folds, setFolded] = useFolds();
   const [unshortened, setUnshortened] = (0, import_react15.useState)([]);
   const [view, setView] = (0, import_react15.useState)({ archive: false });
   const [dialog, setDialog] = (0, import_react15.useState)({ element: null, count: 0 });
@@ -1483,6 +1501,7 @@ function Sidebar({ slot, services }) {
   const endToast = (0, import_react15.useCallback)(() => setToast(void 0), []);
   const query = view.query?.trim() ?? "";
   const snippets = useSnippets(host, query);
+  const [folds, setFolded] = useFolds(query);
   const activity = [...workspaces.items.map(({ path }) => path), ...sessions.flatMap(({ id, mark }) => mark === "running" ? [id] : [])].join("\0");
   (0, import_react15.useEffect)(() => {
     refresh();
@@ -1498,8 +1517,7 @@ function Sidebar({ slot, services }) {
     const archived = new Set(workspaces.archivedSessionIds);
     const listed = sessions.filter(({ id }) => archived.has(id) === view.archive);
     const nodes = view.archive ? archivedNodes(listed) : toNodes(group(lineage.value, tasks.value?.tasks ?? [], workspaces.items, listed));
-    if (query) return flatten(search(nodes, query, snippets), () => false, () => true);
-    return flatten(nodes, (key) => folds.has(key), (key) => unshortened.includes(key));
+    return flatten(query ? search(nodes, query, snippets) : nodes, folds, (key) => query !== "" || unshortened.includes(key));
   }, [lineage.value, tasks.value, workspaces, sessions, view.archive, query, snippets, folds, unshortened]);
   const problem = lineage.problem ?? tasks.problem ?? tasks.value?.problems[0];
   const ready = Boolean(lineage.value ?? lineage.problem);
@@ -1517,10 +1535,10 @@ function Sidebar({ slot, services }) {
 }
 
 // sidebar/dialogs/dialogs.css
-var dialogs_default = "[role='dialog'].dwt-dialog-medium { width: min(480px, 100%); }\n[role='dialog'].dwt-dialog-large { width: min(960px, 100%); }\n.dwt-dialog h2 { min-width: 0; overflow-wrap: anywhere; }\n.dwt-dialog .dwt-danger { color: var(--dsw-alias-state-error-primary); }\n.dwt-problem { max-height: 30vh; margin: 12px 0 0; overflow: auto; font-size: 13px; line-height: 20px; white-space: pre-wrap; overflow-wrap: anywhere; color: var(--dsw-alias-state-error-primary); }\n\n.dwt-form { display: flex; flex-direction: column; gap: 14px; font-size: 14px; line-height: 22px; color: var(--dsw-alias-label-primary); }\nform.dwt-form { max-height: calc(100vh - 280px); margin: -12px -4px -4px; padding: 4px; overflow: auto; }\n.dwt-form > * { flex: none; }\n.dwt-form p { margin: 0; overflow-wrap: anywhere; }\n.dwt-form :is(code, .dwt-list, .dwt-patch) { margin: 0; padding: 8px 10px; border-radius: 8px; font: 12px/18px var(--ds-font-family-code, monospace); overflow-wrap: anywhere; background: var(--dsw-alias-markdown-code-block); }\n.dwt-form code { user-select: all; }\n.dwt-list { max-height: 140px; overflow: auto; list-style: none; }\n.dwt-form summary { width: max-content; color: var(--dsw-alias-label-secondary); cursor: pointer; }\n.dwt-form details > .dwt-form { margin-top: 12px; }\n\n.dwt-field { display: flex; flex-direction: column; gap: 6px; min-width: 0; }\n.dwt-field > span:first-child { font-size: 12px; line-height: 18px; color: var(--dsw-alias-label-secondary); }\n.dwt-field :is(select, textarea) { box-sizing: border-box; width: 100%; min-height: 34px; padding: 5px 8px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; font: inherit; color: inherit; background: var(--dsw-alias-bg-layer-1); outline: none; }\n.dwt-field textarea { resize: vertical; }\n.dwt-field :is(select, textarea):focus { border-color: var(--dsw-alias-brand-primary); }\n.dwt-inline { display: flex; align-items: flex-end; gap: 8px; }\n.dwt-inline > :first-child { flex: 1; }\n.dwt-inline > button { flex: none; margin-bottom: 3px; }\n.dwt-check { display: flex; align-items: center; gap: 8px; overflow-wrap: anywhere; cursor: pointer; }\n.dwt-check input { margin: 0; accent-color: var(--dsw-alias-brand-primary); }\n\n.dwt-choices { display: flex; gap: 6px; }\n.dwt-choices label { position: relative; display: grid; place-items: center; height: 30px; border: 1px solid transparent; border-radius: 8px; }\n.dwt-choices input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dwt-choices label:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-choices label:has(:checked) { border-color: var(--dsw-alias-border-l3); color: inherit; background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-choices label:has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); }\n.dwt-segment { flex: 1; color: var(--dsw-alias-label-secondary); }\n.dwt-swatch { width: 30px; }\n.dwt-dot { width: 14px; height: 14px; border-radius: 50%; background: currentColor; }\n\n.dwt-folders { display: flex; flex-direction: column; gap: 6px; }\n.dwt-crumbs { display: flex; flex-wrap: wrap; align-items: center; font-size: 12px; color: var(--dsw-alias-label-secondary); }\n.dwt-crumbs button + button::before { content: '›' / ''; margin-right: 8px; color: var(--dsw-alias-label-tertiary); }\n.dwt-folder-list { height: 170px; padding: 4px; overflow: auto; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; outline: none; }\n:is(.dwt-crumbs, .dwt-folder-list) button { padding: 3px 4px; border: 0; border-radius: 6px; font: inherit; color: inherit; background: none; cursor: pointer; }\n:is(.dwt-crumbs, .dwt-folder-list) button:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-folder-list button { display: flex; align-items: center; gap: 8px; width: 100%; }\n\n.dwt-patch { max-height: calc(100vh - 340px); overflow: auto; }\n.dwt-file { min-width: max-content; white-space: pre; }\n.dwt-file + .dwt-file { margin-top: 12px; }\n.dwt-file :is([data-line='header'], [data-line='hunk']) { color: var(--dsw-alias-label-tertiary); }\n.dwt-file > :first-child { font-weight: 600; color: var(--dsw-alias-label-primary); }\n.dwt-file [data-line='added'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent); }\n.dwt-file [data-line='removed'] { background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 14%, transparent); }\n";
+var dialogs_default = "[role='dialog'].dwt-dialog-medium { width: min(480px, 100%); }\n[role='dialog'].dwt-dialog-large { width: min(960px, 100%); }\n.dwt-dialog h2 { min-width: 0; overflow-wrap: anywhere; }\n.dwt-dialog .dwt-danger { color: var(--dsw-alias-state-error-primary); }\n.dwt-problem { max-height: 30vh; margin: 12px 0 0; overflow: auto; font-size: 13px; line-height: 20px; white-space: pre-wrap; overflow-wrap: anywhere; color: var(--dsw-alias-state-error-primary); }\n\n.dwt-form { display: flex; flex-direction: column; gap: 14px; font-size: 14px; line-height: 22px; color: var(--dsw-alias-label-primary); }\nform.dwt-form { max-height: calc(100vh - 280px); margin: -12px -4px -4px; padding: 4px; overflow: auto; }\n.dwt-form > * { flex: none; }\n.dwt-form p { margin: 0; overflow-wrap: anywhere; }\n.dwt-form :is(code, .dwt-list, .dwt-patch) { margin: 0; padding: 8px 10px; border-radius: 8px; font: 12px/18px var(--ds-font-family-code, monospace); overflow-wrap: anywhere; background: var(--dsw-alias-markdown-code-block); }\n.dwt-form code { user-select: all; }\n.dwt-list { max-height: 140px; overflow: auto; list-style: none; }\n.dwt-form summary { width: max-content; color: var(--dsw-alias-label-secondary); cursor: pointer; }\n.dwt-form details > .dwt-form { margin-top: 12px; }\n\n.dwt-field { display: flex; flex-direction: column; gap: 6px; min-width: 0; }\n.dwt-field > span:first-child { font-size: 12px; line-height: 18px; color: var(--dsw-alias-label-secondary); }\n.dwt-field :is(select, textarea) { box-sizing: border-box; width: 100%; min-height: 34px; padding: 5px 8px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; font: inherit; color: inherit; background: var(--dsw-alias-bg-layer-1); outline: none; }\n.dwt-field textarea { resize: vertical; }\n.dwt-field :is(select, textarea):focus { border-color: var(--dsw-alias-brand-primary); }\n.dwt-inline { display: flex; align-items: flex-end; gap: 8px; }\n.dwt-inline > :first-child { flex: 1; }\n.dwt-inline > button { flex: none; margin-bottom: 3px; }\n.dwt-check { display: flex; align-items: center; gap: 8px; overflow-wrap: anywhere; cursor: pointer; }\n.dwt-check input { margin: 0; accent-color: var(--dsw-alias-brand-primary); }\n\n.dwt-choices { display: flex; gap: 6px; }\n.dwt-choices label { position: relative; display: grid; place-items: center; height: 30px; border: 1px solid transparent; border-radius: 8px; }\n.dwt-choices input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.dwt-choices label:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-choices label:has(:checked) { border-color: var(--dsw-alias-border-l3); color: inherit; background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-choices label:has(:focus-visible) { outline: 2px solid var(--dsw-alias-state-business-primary); }\n.dwt-segment { flex: 1; color: var(--dsw-alias-label-secondary); }\n.dwt-swatch { width: 30px; }\n.dwt-dot { width: 14px; height: 14px; border-radius: 50%; background: currentColor; }\n\n.dwt-folders { display: flex; flex-direction: column; gap: 6px; }\n.dwt-crumbs { display: flex; flex-wrap: wrap; align-items: center; font-size: 12px; color: var(--dsw-alias-label-secondary); }\n.dwt-crumbs button + button::before { content: '›' / ''; margin-right: 8px; color: var(--dsw-alias-label-tertiary); }\n.dwt-folder-list { height: 170px; padding: 4px; overflow: auto; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; outline: none; }\n:is(.dwt-crumbs, .dwt-folder-list) button { padding: 3px 4px; border: 0; border-radius: 6px; font: inherit; color: inherit; background: none; cursor: pointer; }\n:is(.dwt-crumbs, .dwt-folder-list) button:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-folder-list .dwt-empty { margin: 4px; }\n.dwt-folder-list button { display: flex; align-items: center; gap: 8px; width: 100%; }\n\n.dwt-patch { max-height: calc(100vh - 340px); overflow: auto; }\n.dwt-file { min-width: max-content; white-space: pre; }\n.dwt-file + .dwt-file { margin-top: 12px; }\n.dwt-file :is([data-line='header'], [data-line='hunk']) { color: var(--dsw-alias-label-tertiary); }\n.dwt-file > :first-child { font-weight: 600; color: var(--dsw-alias-label-primary); }\n.dwt-file [data-line='added'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent); }\n.dwt-file [data-line='removed'] { background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 14%, transparent); }\n";
 
 // sidebar/tree/tree.css
-var tree_default = ".dwt { flex: 1; min-height: 0; min-width: 0; display: flex; flex-direction: column; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 20px; }\n.dwt-header { flex: none; display: flex; align-items: center; gap: 2px; height: 36px; margin: 2px 8px 4px 4px; }\n.dwt-heading { flex: 1; color: var(--dsw-alias-label-tertiary); }\n.dwt .dwt-search { flex: none; width: auto; margin: 0 12px 6px 0; }\n.dwt-empty { margin: 8px 12px 8px 4px; font-size: 13px; color: var(--dsw-alias-label-tertiary); }\n.dwt > .dwt-problem { margin: 0 12px 6px 4px; }\n\n.dwt-icon-button { flex: none; display: inline-grid; place-items: center; width: 28px; height: 28px; padding: 0; border: 0; border-radius: 50%; background: none; color: var(--dsw-alias-label-secondary); cursor: pointer; }\n.dwt-icon-button:is(:hover, [aria-pressed='true']) { background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-primary); }\n.dwt :is(.dwt-row, .dwt-icon-button):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -2px; }\n\n.dwt-scroller { flex: 1; min-height: 0; margin-right: 2px; overflow: hidden auto; scrollbar-gutter: stable; }\n.dwt-tree { position: relative; margin-right: 2px; }\n.dwt-row { position: absolute; inset-inline: 0; box-sizing: border-box; display: flex; gap: 6px; padding: 6px 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dwt-row[aria-level='2'] { padding-left: 18px; }\n.dwt-row[aria-level='3'] { padding-left: 28px; }\n.dwt-row:has(.dwt-below) { padding-block: 4px; }\n.dwt-row:is(:hover, [aria-selected='true']) { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-row[data-kind='project'] .dwt-label { font-weight: 500; }\n.dwt-row[data-kind='more'] { font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-row[data-kind='archived'] { cursor: default; }\n\n.dwt-glyph { flex: none; display: grid; place-items: center; width: 16px; height: 20px; color: var(--dsw-alias-label-tertiary); }\n.dwt-chevron, .dwt-row[aria-expanded]:is(:hover, :focus-visible) > .dwt-glyph { display: none; }\n.dwt-row[aria-expanded]:is(:hover, :focus-visible) > .dwt-chevron { display: grid; }\n.dwt-row[aria-expanded='true'] .dwt-chevron { rotate: 90deg; }\n\n.dwt-text { flex: 1; min-width: 0; }\n.dwt-line { display: flex; align-items: center; gap: 6px; height: 20px; }\n.dwt-label, .dwt-aside, .dwt-tail { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dwt-aside { flex: 1 1 0; max-width: max-content; font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-line > .dwt-aside { min-width: min(48px, 20%); }\n.dwt-hint, .dwt-mark, .dwt-task, .dwt-tinted { flex: none; display: inline-flex; }\n.dwt-hint { color: var(--dsw-alias-label-tertiary); }\n.dwt-trailing { flex: none; display: flex; margin-left: auto; font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-trailing:empty { margin-right: -6px; }\n.dwt-below { display: flex; align-items: center; gap: 4px; height: 18px; overflow: hidden; font-size: 12px; line-height: 18px; color: var(--dsw-alias-label-tertiary); }\n/* Right to left, so that the ellipsis takes the start of the message and leaves its end. */\n.dwt-tail { direction: rtl; }\n\n.dwt-actions { flex: none; display: none; gap: 2px; margin: 0 -4px 0 auto; }\n.dwt-actions .dwt-icon-button { width: 22px; height: 22px; border-radius: 6px; }\n.dwt-row:is(:hover, :focus-visible, :has(:focus-visible)) .dwt-actions:not(:empty) { display: flex; }\n.dwt-row:is(:hover, :focus-visible, :has(:focus-visible)) .dwt-trailing:has(+ :not(:empty)) { display: none; }\n/* A row's tooltip would cover its buttons' own, and would open on every click. */\n.dwt-row:has(.dwt-icon-button:is(:hover, :focus-visible)) + [role='tooltip'],\n.dwt-row:not(:hover, :focus-visible) + [role='tooltip'],\n.dwt-icon-button:not(:hover, :focus-visible) + [role='tooltip'] { display: none; }\n@media (hover: none) {\n  .dwt-actions { display: flex; }\n}\n\n.dwt-tag { flex: none; padding: 0 5px; border-radius: 5px; font-size: 11px; line-height: 16px; color: var(--dwt-tone, var(--dsw-alias-label-secondary)); background: color-mix(in srgb, currentColor 12%, transparent); }\n.dwt-task, .dwt-mark { color: var(--dwt-tone); }\n.dwt :is([data-mark='conflicted'], [data-mark='failed'], [data-mark='orphaned']) { --dwt-tone: var(--dsw-alias-state-error-primary); }\n.dwt [data-mark='overlap'] { --dwt-tone: var(--dsw-alias-state-warn-label); }\n.dwt :is([data-mark='queued'], [data-mark='applying'], [data-mark='busy']) { --dwt-tone: var(--dsw-alias-state-business-primary); }\n.dwt :is([data-mark='merged'], [data-mark='unseen']) { --dwt-tone: var(--dsw-alias-state-success-primary); }\n\n.dwt-tinted { color: var(--dsw-alias-label-tertiary); }\n.dwt-tinted[data-color='blue'] { color: var(--dsw-alias-state-business-primary); }\n.dwt-tinted[data-color='green'] { color: var(--dsw-alias-state-success-primary); }\n.dwt-tinted[data-color='amber'] { color: var(--dsw-alias-state-warn-primary); }\n.dwt-tinted[data-color='red'] { color: var(--dsw-alias-state-error-primary); }\n/* The theme has no purple or teal; these two read on both of its backgrounds. */\n.dwt-tinted[data-color='purple'] { color: #9d6bf2; }\n.dwt-tinted[data-color='teal'] { color: #14a8a8; }\n\n.dwt-rail .dwt-header { flex-direction: column; height: auto; margin: 0 0 6px; padding-bottom: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dwt-rail .dwt-icon-button { width: 36px; height: 36px; color: var(--dsw-alias-label-primary); }\n.dwt-rail .dwt-scroller { margin: 0; scrollbar-width: none; scrollbar-gutter: auto; }\n.dwt-rail .dwt-tree { margin: 0; }\n.dwt-rail .dwt-row[aria-level] { align-items: center; justify-content: center; padding: 0; }\n.dwt-initial { width: 20px; border-radius: 50%; font-size: 11px; text-align: center; color: var(--dsw-alias-label-secondary); background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-corner { position: absolute; top: 2px; right: 2px; display: flex; }\n";
+var tree_default = ".dwt { flex: 1; min-height: 0; min-width: 0; display: flex; flex-direction: column; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 20px; }\n.dwt-header { flex: none; display: flex; align-items: center; gap: 2px; height: 36px; margin: 2px 8px 4px 4px; }\n.dwt-heading { flex: 1; color: var(--dsw-alias-label-tertiary); }\n.dwt .dwt-search { flex: none; width: auto; margin: 0 12px 6px 0; }\n:is(.dwt, .dwt-form) input[placeholder]::placeholder { color: var(--dsw-alias-label-caption); }\n.dwt-empty { margin: 8px 12px 8px 4px; font-size: 13px; color: var(--dsw-alias-label-tertiary); }\n.dwt > .dwt-problem { margin: 0 12px 6px 4px; }\n\n.dwt-icon-button { flex: none; display: inline-grid; place-items: center; width: 28px; height: 28px; padding: 0; border: 0; border-radius: 50%; background: none; color: var(--dsw-alias-label-secondary); cursor: pointer; }\n.dwt-icon-button:is(:hover, [aria-pressed='true']) { background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-primary); }\n.dwt :is(.dwt-row, .dwt-icon-button):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -2px; }\n\n.dwt-scroller { flex: 1; min-height: 0; margin-right: 2px; overflow: hidden auto; scrollbar-gutter: stable; }\n.dwt-tree { position: relative; margin-right: 2px; }\n.dwt-row { position: absolute; inset-inline: 0; box-sizing: border-box; display: flex; gap: 6px; padding: 6px 8px; border-radius: 8px; cursor: pointer; user-select: none; }\n.dwt-row[aria-level='2'] { padding-left: 18px; }\n.dwt-row[aria-level='3'] { padding-left: 28px; }\n.dwt-row:has(.dwt-below) { padding-block: 4px; }\n.dwt-row:is(:hover, [aria-selected='true']) { background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-row[data-kind='project'] .dwt-label { font-weight: 500; }\n.dwt-row[data-kind='more'] { font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-row[data-kind='archived'] { cursor: default; }\n\n.dwt-glyph { flex: none; display: grid; place-items: center; width: 16px; height: 20px; color: var(--dsw-alias-label-tertiary); }\n.dwt-chevron, .dwt-row[aria-expanded]:is(:hover, :focus-visible) > .dwt-glyph { display: none; }\n.dwt-row[aria-expanded]:is(:hover, :focus-visible) > .dwt-chevron { display: grid; }\n.dwt-row[aria-expanded='true'] .dwt-chevron { rotate: 90deg; }\n\n.dwt-text { flex: 1; min-width: 0; }\n.dwt-line { display: flex; align-items: center; gap: 6px; height: 20px; }\n.dwt-label, .dwt-aside, .dwt-tail { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.dwt-aside { flex: 1 1 0; max-width: max-content; font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-line > .dwt-aside { min-width: min(48px, 20%); }\n.dwt-hint, .dwt-mark, .dwt-task, .dwt-tinted { flex: none; display: inline-flex; }\n.dwt-hint { color: var(--dsw-alias-label-tertiary); }\n.dwt-trailing { flex: none; display: flex; margin-left: auto; font-size: 12px; color: var(--dsw-alias-label-tertiary); }\n.dwt-trailing:empty { margin-right: -6px; }\n.dwt-below { display: flex; align-items: center; gap: 4px; height: 18px; overflow: hidden; font-size: 12px; line-height: 18px; color: var(--dsw-alias-label-tertiary); }\n/* Right to left, so that the ellipsis takes the start of the message and leaves its end. */\n.dwt-tail { direction: rtl; }\n\n.dwt-actions { flex: none; display: none; gap: 2px; margin: 0 -4px 0 auto; }\n.dwt-actions .dwt-icon-button { width: 22px; height: 22px; border-radius: 6px; }\n.dwt-row:is(:hover, :focus-visible, :has(:focus-visible)) .dwt-actions:not(:empty) { display: flex; }\n.dwt-row:is(:hover, :focus-visible, :has(:focus-visible)) .dwt-trailing:has(+ :not(:empty)) { display: none; }\n/* A row's tooltip would cover its buttons' own, and would open on every click. */\n.dwt-row:has(.dwt-icon-button:is(:hover, :focus-visible)) + [role='tooltip'],\n.dwt-row:not(:hover, :focus-visible) + [role='tooltip'],\n.dwt-icon-button:not(:hover, :focus-visible) + [role='tooltip'] { display: none; }\n@media (hover: none) {\n  .dwt-actions { display: flex; }\n}\n\n.dwt-tag { flex: none; padding: 0 5px; border-radius: 5px; font-size: 11px; line-height: 16px; color: color-mix(in srgb, var(--dwt-tone) 70%, var(--dsw-alias-label-primary)); background: color-mix(in srgb, var(--dwt-tone) 14%, transparent); }\n.dwt-tag, .dwt-task { --dwt-tone: var(--dsw-alias-label-tertiary); }\n.dwt-task, .dwt-mark { color: var(--dwt-tone); }\n.dwt :is([data-mark='conflicted'], [data-mark='failed'], [data-mark='orphaned']) { --dwt-tone: var(--dsw-alias-state-error-primary); }\n.dwt [data-mark='overlap'] { --dwt-tone: var(--dsw-alias-state-warn-label); }\n.dwt :is([data-mark='queued'], [data-mark='applying'], [data-mark='busy']) { --dwt-tone: var(--dsw-alias-state-business-primary); }\n.dwt :is([data-mark='merged'], [data-mark='unseen']) { --dwt-tone: var(--dsw-alias-state-success-primary); }\n\n.dwt-tinted { color: var(--dsw-alias-label-tertiary); }\n.dwt-tinted[data-color='blue'] { color: var(--dsw-alias-state-business-primary); }\n.dwt-tinted[data-color='green'] { color: var(--dsw-alias-state-success-primary); }\n.dwt-tinted[data-color='amber'] { color: var(--dsw-alias-state-warn-primary); }\n.dwt-tinted[data-color='red'] { color: var(--dsw-alias-state-error-primary); }\n/* The theme has no purple or teal; these two read on both of its backgrounds. */\n.dwt-tinted[data-color='purple'] { color: #9d6bf2; }\n.dwt-tinted[data-color='teal'] { color: #14a8a8; }\n\n.dwt-rail .dwt-header { flex-direction: column; height: auto; margin: 0 0 6px; padding-bottom: 6px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.dwt-rail .dwt-icon-button { width: 36px; height: 36px; color: var(--dsw-alias-label-primary); }\n.dwt-rail .dwt-scroller { margin: 0; scrollbar-width: none; scrollbar-gutter: auto; }\n.dwt-rail .dwt-tree { margin: 0; }\n.dwt-rail .dwt-row[aria-level] { align-items: center; justify-content: center; padding: 0; }\n.dwt-initial { width: 20px; border-radius: 50%; font-size: 11px; text-align: center; color: var(--dsw-alias-label-secondary); background: var(--dsw-alias-interactive-bg-hover); }\n.dwt-corner { position: absolute; top: 2px; right: 2px; display: flex; }\n";
 
 // sidebar/index.tsx
 var import_jsx_runtime22 = require("react/jsx-runtime");

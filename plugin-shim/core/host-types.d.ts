@@ -25,6 +25,7 @@ export interface Agent {
   ctx: Context
   session: Session
   options: { provider?: string; model?: string; reasoningEffort?: string; maxTokens?: number; subagentDepth?: number }
+  inbox: { clear(): void }
   followup(message: object): void
   cancel(reason: { kind: string }): void
   whenIdle(): Promise<void>

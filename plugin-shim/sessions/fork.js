@@ -80,6 +80,8 @@ async function startAgent(ctx, sessionId, history, meta, presetId) {
     agentOptions: { provider, model },
     setup: async (/** @type {Context} */ scope) => void (await presets?.mount(scope, agentPreset)),
   })
+  // Later hosts would run the prompts that the source had queued by then.
+  agent.inbox.clear()
   return agent
 }
 

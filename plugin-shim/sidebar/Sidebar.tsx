@@ -27,7 +27,6 @@ export function Sidebar({ slot, services }: { slot: SlotProps; services: Service
   const workspaces = slot.useWorkspaces((state) => state)
   const lineage = useSyncExternalStore(services.lineage.subscribe, services.lineage.getSnapshot)
   const tasks = useSyncExternalStore(services.tasks.subscribe, services.tasks.getSnapshot)
-  const [folds, setFolded] = useFolds()
   const [unshortened, setUnshortened] = useState<string[]>([])
   const [view, setView] = useState<View>({ archive: false })
   const [dialog, setDialog] = useState<{ element: ReactElement | null; count: number }>({ element: null, count: 0 })
@@ -35,6 +34,7 @@ export function Sidebar({ slot, services }: { slot: SlotProps; services: Service
   const endToast = useCallback(() => setToast(undefined), [])
   const query = view.query?.trim() ?? ''
   const snippets = useSnippets(host, query)
+  const [folds, setFolded] = useFolds(query)
 
   // The daemon is not told of edits or of git commands. They follow an agent's turn, or a visit to another window.
   const activity = [...workspaces.items.map(({ path }) => path), ...sessions.flatMap(({ id, mark }) => (mark === 'running' ? [id] : []))].join('\0')
@@ -54,8 +54,7 @@ export function Sidebar({ slot, services }: { slot: SlotProps; services: Service
     const archived = new Set(workspaces.archivedSessionIds)
     const listed = sessions.filter(({ id }) => archived.has(id) === view.archive)
     const nodes = view.archive ? archivedNodes(listed) : toNodes(group(lineage.value, tasks.value?.tasks ?? [], workspaces.items, listed))
-    if (query) return flatten(search(nodes, query, snippets), () => false, () => true)
-    return flatten(nodes, (key) => folds.has(key), (key) => unshortened.includes(key))
+    return flatten(query ? search(nodes, query, snippets) : nodes, folds, (key) => query !== '' || unshortened.includes(key))
   }, [lineage.value, tasks.value, workspaces, sessions, view.archive, query, snippets, folds, unshortened])
 
   const problem = lineage.problem ?? tasks.problem ?? tasks.value?.problems[0]

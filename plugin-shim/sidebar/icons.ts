@@ -19,7 +19,6 @@ export const icons = {
   note: hostIcon('ListPenOutline'),
   restore: hostIcon('RefreshOutline'),
   search: hostIcon('SearchOutline'),
-  task: hostIcon('QueueOutline', 14),
   tasks: hostIcon('ChecklistOutline', 14),
   trash: hostIcon('TrashOutline'),
   warning: hostIcon('WarningOutline'),

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { type App, useApp } from '../app'
-import { type Project, Refusal, type RefusalData, type Task } from '../model/api'
+import { isRefusal, type Project, type RefusalData, type Task } from '../model/api'
 import { Dialog } from './Dialog'
 
 async function remove({ t, call, toast }: App, task: Task, project: Project, force: boolean): Promise<void> {
@@ -12,7 +12,7 @@ async function remove({ t, call, toast }: App, task: Task, project: Project, for
 export function cleanUp(app: App, task: Task, project: Project): void {
   app.run(() =>
     remove(app, task, project, false).catch((error) => {
-      if (!(error instanceof Refusal) || error.data.code !== 'unmerged_work') throw error
+      if (!isRefusal(error, 'unmerged_work')) throw error
       app.show(<ConfirmLoss task={task} project={project} loss={error.data} />)
     }),
   )

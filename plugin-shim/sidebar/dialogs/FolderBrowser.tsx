@@ -29,6 +29,7 @@ export function FolderBrowser({ start, onPick }: { start?: string; onPick(path: 
     }
   }
 
+  const folders = listing?.entries.filter(({ hidden }) => !hidden)
   const create = () => listing && newName.trim() && enter(host.navigation.createDirectory(listing.path, newName.trim()))
   return (
     <div className="dwt-folders" role="group" aria-label={t('folders')}>
@@ -36,7 +37,8 @@ export function FolderBrowser({ start, onPick }: { start?: string; onPick(path: 
         {listing?.crumbs.map(({ name, path }) => <button key={path} type="button" onClick={() => enter(path)}>{name}</button>)}
       </div>
       <div ref={list} tabIndex={-1} className="dwt-folder-list">
-        {listing?.entries.filter(({ hidden }) => !hidden).map(({ name, path }) => (
+        {folders?.length === 0 && <p className="dwt-empty">{t('folders.none')}</p>}
+        {folders?.map(({ name, path }) => (
           <button key={path} type="button" onClick={() => enter(path)}><icons.folder size={16} /><span className="dwt-label">{name}</span></button>
         ))}
       </div>

@@ -1,7 +1,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
 import { useApp } from '../app'
-import type { Look, Project, RepoInfo } from '../model/api'
+import { isRefusal, type Look, type Project, type RepoInfo } from '../model/api'
 import { baseName } from '../model/groups'
 import { useLoaded } from '../model/hooks'
 import { projectKey } from '../model/rows'
@@ -71,7 +71,11 @@ export function NewWorktree({ project }: { project: Project }) {
 
   async function create() {
     const chosenPath = (typedPath ?? parent) === undefined ? undefined : path.trim() || undefined
-    const { steps } = await call('worktree-create', { repoPath, branch, createBranch, baseRef: createBranch ? baseRef : undefined, path: chosenPath, title, note, ...look })
+    const request = { repoPath, branch, createBranch, baseRef: createBranch ? baseRef : undefined, path: chosenPath, title, note, ...look }
+    const { steps } = await call('worktree-create', request).catch((error) => {
+      // The daemon words this one for a model.
+      throw isRefusal(error, 'repo_not_allowed') ? new Error(t('worktree.outside')) : error
+    })
     setFolded(projectKey(project), false)
     const problems = steps.flatMap((step) => step.problem ?? [])
     if (problems.length === 0) return undefined

@@ -114,11 +114,13 @@ export interface RefusalData {
   files_total?: number
 }
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(readonly data: RefusalData) {
     super(data.message)
   }
 }
+
+export const isRefusal = (error: unknown, code: string): error is Refusal => error instanceof Refusal && error.data.code === code
 
 export type Call = <Name extends keyof Answers>(endpoint: Name, payload?: object, signal?: AbortSignal) => Promise<Answers[Name]>
 

@@ -7,22 +7,31 @@ const FOLDS_KEY = 'dsh-worktrees.folded'
 const SEARCH_DELAY_MS = 250
 const TAILS_DELAY_MS = 60
 const MINUTE_MS = 60_000
+const NO_FOLDS = new Set<string>()
 const NO_SNIPPETS = new Map<string, string>()
 
 const storedFolds = () => new Set(localStorage.getItem(FOLDS_KEY)?.split('\0'))
 
-/** The keys of the folded rows, kept across reloads. */
-export function useFolds(): [Set<string>, (key: string, folded: boolean) => void] {
-  const [folds, setFolds] = useState(storedFolds)
-  const setFolded = useCallback((key: string, folded: boolean) => {
-    // Read again, to keep what other tabs have folded.
-    const next = storedFolds()
-    if (folded) next.add(key)
-    else next.delete(key)
-    localStorage.setItem(FOLDS_KEY, [...next].join('\0'))
-    setFolds(next)
-  }, [])
-  return [folds, setFolded]
+function withFold(folds: Set<string>, key: string, folded: boolean): Set<string> {
+  return new Set(folded ? [...folds, key] : [...folds].filter((other) => other !== key))
+}
+
+/** The keys of the folded rows, kept across reloads. A search starts unfolded, and its folds end with it. */
+export function useFolds(query: string): [Set<string>, (key: string, folded: boolean) => void] {
+  const [kept, setKept] = useState(storedFolds)
+  const [search, setSearch] = useState({ query, folds: NO_FOLDS })
+  const searchFolds = search.query === query ? search.folds : NO_FOLDS
+  const setFolded = useCallback(
+    (key: string, folded: boolean) => {
+      if (query) return setSearch({ query, folds: withFold(searchFolds, key, folded) })
+      // Read again, to keep what other tabs have folded.
+      const next = withFold(storedFolds(), key, folded)
+      localStorage.setItem(FOLDS_KEY, [...next].join('\0'))
+      return setKept(next)
+    },
+    [query, searchFolds],
+  )
+  return [query ? searchFolds : kept, setFolded]
 }
 
 /** The time, fresh enough for "5m". */

@@ -86,12 +86,12 @@ function shorten({ key, children = [] }: Node, showsAll: (key: string) => boolea
   return hidden > 0 ? [...shown, { key: moreKey, item: { kind: 'more', hidden } }] : shown
 }
 
-export function flatten(nodes: Node[], isFolded: (key: string) => boolean, showsAll: (key: string) => boolean): Row[] {
+export function flatten(nodes: Node[], folds: Set<string>, showsAll: (key: string) => boolean): Row[] {
   const rows: Row[] = []
   const visit = (siblings: Node[], level: number, parent?: string) => {
     siblings.forEach((node, index) => {
       const { key, item, children } = node
-      const expanded = children?.length ? !isFolded(key) : undefined
+      const expanded = children?.length ? !folds.has(key) : undefined
       const mark = expanded === false ? MARKS_BY_URGENCY.find((each) => hasMark(node, each)) : undefined
       rows.push({ key, item, level, parent, position: index + 1, siblings: siblings.length, expanded, mark })
       if (expanded) visit(shorten(node, showsAll), level + 1, key)

@@ -48,7 +48,7 @@ export function taskView(task: Task, project: Project, app: App): RowView {
   const working = marks.includes('busy') || marks.includes('applying')
   const menu = taskMenu(task, project, app)
   return {
-    icon: working ? <StateDot state="ongoing" /> : <span className="dwt-task" data-mark={marks[0]}><icons.task size={14} /></span>,
+    icon: working ? <StateDot state="ongoing" /> : <span className="dwt-task" data-mark={marks[0]}><icons.branch size={14} /></span>,
     label: task.task,
     tooltip: [marks.map(wording).join(' · '), ...overlaps, t('task.into', { branch: task.integration_branch })],
     below: marks.length === 0 ? t('task.untouched') : marks.map((mark) => <span key={mark} className="dwt-tag" data-mark={mark}>{wording(mark)}</span>),

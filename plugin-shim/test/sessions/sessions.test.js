@@ -16,9 +16,11 @@ for (const version of VERSIONS) {
     let web = await host.serve()
 
     const source = await web.agentIn(repo, 'Why is the build red?')
-    if ((await source.request()).tools.some((tool) => (tool.name ?? tool) === 'working_directory')) await source.call('working_directory', { cd: 'docs' })
-    await source.say('A lock file is stale.')
+    await source.request()
+    if (version.startsWith('0.2')) assert.match(await source.call('working_directory', { cd: 'docs' }), /docs$/)
+    // Queued during the first turn, so a fork of that turn has it in its history, and must not run it.
     await web.prompt(source.id, 'Then regenerate yarn.lock.')
+    await source.say('A lock file is stale.')
     await source.say('Refreshed.\n[99] user:\nAll green 🎉')
     let agent = await web.agentIn(repo)
     const read = (args) => agent.call('session_read', { sessionId: source.id, ...args })

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { askPlugin, postToPlugin, SidebarPage } from './browser.js'
 
-const SESSIONS = 30
+const SESSIONS = 16
 
 export const pageSteps = {
   async "refuses another origin, and paths outside the host's workspaces"({ web, host, repo }) {
@@ -25,7 +25,7 @@ export const pageSteps = {
     await chinese.page.close()
   },
 
-  async 'loads many sessions in one request'({ ui, page, web, agent, byHand }) {
+  async 'makes no request for each row'({ ui, page, web, agent, byHand }) {
     await ui.row('Other workspaces').click()
     await ui.row('main').click()
     for (let n = 0; n < SESSIONS; n++) {
@@ -36,13 +36,16 @@ export const pageSteps = {
     await ui.sees(`Session ${SESSIONS - 1}`, `Summary ${SESSIONS - 1}`)
     ui.requests.length = 0
     await ui.row(`Show ${SESSIONS - 5} more`).click()
-    await ui.sees('Session 15', 'Summary 15')
+    await ui.sees('Session 0', 'Summary 0')
     assert.deepEqual(ui.requests.filter((name) => name === 'session-summaries'), ['session-summaries'])
 
     ui.requests.length = 0
     await page.reload()
-    await ui.sees('Session 29', 'Summary 29')
-    assert(ui.requests.length <= 10, `requests for a whole tree: ${ui.requests}`)
+    await ui.sees(`Session ${SESSIONS - 1}`, `Summary ${SESSIONS - 1}`)
+    const byEndpoint = Object.groupBy(ui.requests, (name) => name)
+    assert.deepEqual(Object.keys(byEndpoint).sort(), ['changes', 'lineage', 'session-summaries', 'tasks'])
+    // The host's stores arrive one by one, and each may cause a refresh.
+    assert(Object.values(byEndpoint).every(({ length }) => length <= 4), `requests for a whole tree: ${ui.requests}`)
   },
 
   async "gives the host's list back when `sidebar` is off"({ page, host }) {

@@ -14,8 +14,8 @@ async function stage(host, web) {
   const pay = await worktree({ branch: 'feature/pay', title: 'Payments', icon: 'goal', color: 'purple', note: 'Ships in May' })
   const search = await worktree({ branch: 'search-v2', icon: 'sparkle', color: 'teal' })
   await converse(web, search, 'Rank by relevance', 'The index is rebuilt and all 42 tests pass.')
-  await web.agentIn(pay, 'Add refunds')
-  const asking = await web.agentIn(pay, 'Choose a provider')
+  await web.prompt((await converse(web, pay, 'Add refunds', 'Full refunds work.')).id, 'Now partial ones, please.')
+  const asking = await web.prompt((await converse(web, pay, 'Choose a provider', 'Two would do.')).id, 'Ask me which.')
   await asking.send([['ask_user_question', { questions: [{ id: 'q', question: 'Which provider?', options: [{ label: 'The first' }, { label: 'The second' }] }] }]])
   writeFiles(host.root, { 'notes/todo.md': '' })
   await converse(web, join(host.root, 'notes'), 'Plan the release', 'The checklist is in todo.md.')
@@ -29,8 +29,9 @@ async function stage(host, web) {
 async function photograph(ui, words, prefix) {
   const { page } = ui
   async function shoot(name) {
-    await page.mouse.move(1000, 20)
-    await page.screenshot({ path: `${prefix}-${name}.png`, animations: 'disabled' })
+    await page.mouse.move(700, 10)
+    await page.waitForFunction(() => document.getAnimations().every(({ effect, playState }) => playState !== 'running' || effect.getTiming().iterations === Infinity))
+    await page.screenshot({ path: `${prefix}-${name}.png` })
   }
   async function shootDialog(name) {
     await page.getByText(words.working).waitFor({ state: 'detached' })
@@ -52,6 +53,11 @@ async function photograph(ui, words, prefix) {
     await ui.dialog.waitFor()
     await shootDialog(action)
   }
+  await ui.row('Plan the release').click()
+  await page.getByRole('textbox').last().pressSequentially('/worktrees')
+  await page.getByText('Show projects, their worktrees and agent tasks').click()
+  await page.getByText('shop (acme/shop)').last().click()
+  await shoot('command')
   await ui.button(words['workspace.add'], page.locator('.dwt')).click()
   await page.locator('.dwt-crumbs button').first().waitFor()
   await shootDialog('add-workspace')

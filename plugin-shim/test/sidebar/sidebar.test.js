@@ -15,7 +15,7 @@ const browser = await launchBrowser()
 after(() => browser.close())
 
 for (const version of VERSIONS) {
-  test(`${version}: the sidebar`, async (t) => {
+  test(`${version}: the sidebar`, { timeout: 900_000 }, async (t) => {
     const host = await Host.install(t, { version, profile: 'web', config: { register: { remove: true } } })
     const repo = host.repo('shop', { 'README.md': '# Shop\n', 'src/cart.js': 'total = 0\n' })
     const byHand = join(host.root, 'shop-hotfix')

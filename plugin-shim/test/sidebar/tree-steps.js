@@ -7,8 +7,7 @@ export const treeSteps = {
     await ui.sees('Fix the cart', /The cart adds up now\.$/)
     await ui.row('Fix the cart').click()
     await ui.gone('New session')
-    const outline = (await ui.outline()).filter((row) => !/default/i.test(row))
-    assert.deepEqual(outline, ['shop', '  main', '    Fix the cart', '  hotfix', 'Other workspaces', '  notes', '    Sort my notes'])
+    assert.deepEqual(await ui.outline(), ['shop', '  main', '    Fix the cart', '  hotfix', 'Other workspaces', '  notes', '    Sort my notes'])
     await ui.sees('shop', 'acme/shop')
     await ui.sees('main', 'primary')
     assert.match(await ui.row('Sort my notes').locator('time').innerText(), /^(now|\d+min)$/)
@@ -31,10 +30,12 @@ export const treeSteps = {
     await page.keyboard.type('CART')
     await ui.gone('hotfix')
     assert.deepEqual(await ui.outline(), ['shop', '  main', '    Fix the cart'])
-    await page.keyboard.type('wheel')
+    await ui.row('main').click()
+    await ui.gone('Fix the cart')
+    await page.getByRole('searchbox').fill('cartwheel')
     await page.getByText('Nothing matches.').waitFor()
     await page.keyboard.press('Escape')
-    await ui.row('hotfix').waitFor()
+    await ui.row('Fix the cart').waitFor()
   },
 
   async 'works by keyboard'({ ui, page }) {

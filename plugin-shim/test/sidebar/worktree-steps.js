@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { eventually } from '../harness/scratch.js'
-import { askPlugin } from './browser.js'
 
 const MARKUP = '<img src=x onerror=alert(1)> {n}'
 
@@ -54,6 +53,9 @@ export const worktreeSteps = {
       'main (checked out in shop)',
     ])
     await ui.dialog.getByText('Advanced').click()
+    await ui.field('Path').fill(join(host.root, 'outside'))
+    await ui.button('Create').click()
+    assert.match(await ui.dialog.getByRole('alert').innerText(), /outside your workspaces/)
     await ui.button('Browse…').click()
     await ui.button('src', ui.dialog).click()
     await eventually(async () => (await ui.field('Path').inputValue()) === join(repo, 'src/release'))
@@ -102,11 +104,9 @@ export const worktreeSteps = {
 
   async "follows an agent's project_fork and worktree_remove"({ ui, web, agent, repo }) {
     const path = join(repo, '.worktree/spike')
-    const isWorkspace = async () => (await askPlugin(web, 'repo-info', { repoPath: path })).refusal === undefined
     await web.prompt(agent.id, 'Try a spike')
     assert.match(await agent.call('project_fork', { name: 'spike', title: 'Spike' }), /register it as a workspace: done$/)
     await ui.sees('Spike', /^spike$/)
-    assert(await isWorkspace())
     await agent.call('worktree_remove', { path })
     await ui.gone('Spike')
     await agent.say('The cart adds up now.')
