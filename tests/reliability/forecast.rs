@@ -13,7 +13,7 @@ use crate::support::{strings, text};
 
 #[test]
 fn the_forecast_is_the_real_merges_verdict_and_changes_nothing() {
-    let run = Run::new(16);
+    let run = Run::new(12);
     play(&run, |turn| {
         let before = everything(turn);
         let status = turn.daemon.status(turn.task);

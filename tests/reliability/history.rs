@@ -28,8 +28,14 @@ impl Turn<'_> {
 pub fn play(run: &Run, mut merge: impl FnMut(&Turn) -> Value) {
     let repo = repo_with_drivers();
     let daemon = repo.world.daemon(&repo);
-    let mut author = Author { run, rng: run.rng(), edits: Deck::of(&EDITS) };
+    let mut rng = run.rng();
+    // Without one who spares the files, nearly every file that both sides changed would be a conflict.
+    let sparing: Vec<_> =
+        EDITS.into_iter().filter(|(name, _)| name.starts_with("change") || name.starts_with("rename")).collect();
+    let mut authors =
+        [&EDITS[..], &sparing, &EDITS].map(|edits| Author { run, rng: rng.fork(), edits: Deck::of(edits) });
     for history in 0..run.size {
+        let author = &mut authors[history % 3];
         let base = commit_random_tree(&repo, &mut author.rng);
         let caller = json!({"session_id": format!("h{history}")});
         let tasks: Vec<_> =

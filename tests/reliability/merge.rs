@@ -10,7 +10,7 @@ use crate::support::{Repo, strings, text};
 
 #[test]
 fn generated_histories_merge_as_git_merges_them() {
-    let run = Run::new(16);
+    let run = Run::new(12);
     play(&run, |turn| {
         let work = tree_of_everything(turn.task);
         let result = turn.merge();

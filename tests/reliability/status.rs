@@ -95,7 +95,11 @@ fn follow_edits(watch: bool) {
                 run.saw("flood");
             } else if step == merge_step {
                 add_file(&task, rng);
-                run.saw(format!("our own merge: {}", text(&daemon.ok("worktree_merge", task.named())["state"])));
+                let result = daemon.ok("worktree_merge", task.named());
+                run.saw(format!("our own merge: {}", text(&result["state"])));
+                if result["state"] == "conflicted" {
+                    daemon.queue("cancel", &result, "cancelled");
+                }
             } else {
                 (0..if one_in(rng, 4) { 3 } else { 1 }).for_each(|_| edit(rng));
             }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Fleet;
 use crate::health::row_with;
 use crate::run::one_in;
-use crate::support::{Repo, text};
+use crate::support::{Repo, text, wait_until};
 
 pub const INTEGRATION: &str = "dsh-wt/integration/s1";
 
@@ -49,7 +49,7 @@ impl<'a> Agent<'a> {
                 let cleanup = rounds_left == 0 && self.rng.bool();
                 self.land(json!({"worktree_id": id, "cleanup": cleanup}));
             }
-            self.insist("worktree_cleanup", json!({"worktree_id": id}), &["not_found"]);
+            self.remove(json!({"worktree_id": id}), &checkout);
         }
         self.ledger
     }
@@ -67,12 +67,18 @@ impl<'a> Agent<'a> {
     }
 
     /// Creates or restores the task. The refusal `if_done` is right when a call whose reply was lost has done it.
+    /// While another daemon finishes or undoes that call, the task is not listed and its name is not free.
     fn obtain(&mut self, params: Value, if_done: &str) -> (String, Repo) {
-        let task = self.insist("worktree_create", params.clone(), &[if_done]).unwrap_or_else(|| {
-            let list = self.insist("worktree_list", json!({}), &[]).unwrap();
-            let row = row_with(&list["worktrees"], "task", &self.name).cloned();
-            row.unwrap_or_else(|| panic!("{params} gave {if_done}, yet {} is not listed", self.name))
+        let mut task = None;
+        wait_until(&format!("{params} is done"), || {
+            task = self.insist("worktree_create", params.clone(), &[if_done, "task_busy"]).or_else(|| {
+                let list = self.insist("worktree_list", json!({}), &[]).unwrap();
+                row_with(&list["worktrees"], "task", &self.name).cloned()
+            });
+            self.fleet.run.saw_if(task.is_none(), "refused during a recovery");
+            task.is_some()
         });
+        let task = task.unwrap();
         assert_eq!(task["integration_branch"], INTEGRATION);
         (text(&task["id"]).to_owned(), self.fleet.world.at(text(&task["path"])))
     }
@@ -90,10 +96,19 @@ impl<'a> Agent<'a> {
         self.ledger.files.push(file);
     }
 
+    fn remove(&mut self, params: Value, checkout: &Repo) {
+        wait_until(&format!("{params} is removed"), || {
+            let was_acknowledged = self.insist("worktree_cleanup", params.clone(), &["not_found"]).is_some();
+            let is_there = checkout.path.exists();
+            assert!(!(was_acknowledged && is_there), "{} is still there", checkout.path.display());
+            self.fleet.run.saw_if(is_there, "refused during a recovery");
+            !is_there
+        });
+    }
+
     fn remove_and_restore(&mut self, id: &str, checkout: &Repo) {
         let before = (checkout.rev("HEAD"), checkout.status());
-        self.insist("worktree_cleanup", json!({"worktree_id": id, "force": true, "acknowledge": true}), &["not_found"]);
-        assert!(!checkout.path.exists(), "{} is still there", checkout.path.display());
+        self.remove(json!({"worktree_id": id, "force": true, "acknowledge": true}), checkout);
         let (_, restored) = self.obtain(json!({"restore": id}), "not_found");
         assert_eq!(restored.path, checkout.path);
         assert_eq!((checkout.rev("HEAD"), checkout.status()), before);
