@@ -36,13 +36,13 @@ export class Connection {
     })
     createInterface({ input: child.stdout }).on('line', (line) => this.#receive(line, onNotification))
     child.on('error', (error) => {
-      this.#fail('daemon_missing', `Cannot run ${binary} (${error.message}). ${HOW_TO_INSTALL}`)
+      this.fail('daemon_missing', `Cannot run ${binary} (${error.message}). ${HOW_TO_INSTALL}`)
     })
     /** Resolves when the process has ended, for whatever reason. @type {Promise<void>} */
     this.closed = new Promise((resolve) => {
       child.on('close', (status, signal) => {
         const nextStep = 'The next call starts it again; check worktree_list before you repeat a change.'
-        this.#fail('daemon_exited', `The daemon ended (${signal ?? `status ${status}`}). ${nextStep}\n${this.#stderr}`.trim())
+        this.fail('daemon_exited', `The daemon ended (${signal ?? `status ${status}`}). ${nextStep}\n${this.#stderr}`.trim())
         resolve()
       })
     })
@@ -72,6 +72,12 @@ export class Connection {
     }
   }
 
+  /** Rejects every request, now and later; the first cause stands. @param {string} code @param {string} reason */
+  fail(code, reason) {
+    this.#failure ??= new WorktreesError(code, reason)
+    for (const { reject } of this.#pending.values()) reject(this.#failure)
+  }
+
   async close() {
     this.#child.stdin.end()
     const deadline = setTimeout(() => this.#child.kill('SIGKILL'), EXIT_GRACE_MS)
@@ -92,14 +98,8 @@ export class Connection {
       else if (error) this.#pending.get(id)?.reject(new WorktreesError(error.data.code, error.message, error.data))
       else this.#pending.get(id)?.resolve(result)
     } catch (error) {
-      this.#fail('protocol_mismatch', `The daemon's answer is unreadable (${messageOf(error)}). ${HOW_TO_INSTALL}`)
+      this.fail('protocol_mismatch', `The daemon's answer is unreadable (${messageOf(error)}). ${HOW_TO_INSTALL}`)
       void this.close()
     }
-  }
-
-  /** @param {string} code @param {string} reason */
-  #fail(code, reason) {
-    this.#failure ??= new WorktreesError(code, reason)
-    for (const { reject } of this.#pending.values()) reject(this.#failure)
   }
 }

@@ -4,6 +4,9 @@ import { messageOf, WorktreesError } from './errors.js'
 /** @typedef {'changed' | 'exited'} DaemonEvent */
 /** @typedef {{ version: string, protocol: number, worktree_root: string }} Greeting */
 
+/** The host's start waits for the greeting, so a program that never gives one must not hold it for ever. */
+const GREETING_TIMEOUT_MS = 60_000
+
 /** The daemon as the plugin sees it: started on demand, and started again after it has died. */
 export class Daemon {
   #options
@@ -69,6 +72,8 @@ export class Daemon {
   /** @param {Connection} connection */
   async #initialize(connection) {
     const { config, protocol } = this.#options
+    const silence = 'The daemon did not answer within a minute. Check `daemonPath`, and run `dsh-worktrees doctor`.'
+    const deadline = setTimeout(() => connection.fail('timeout', silence), GREETING_TIMEOUT_MS)
     try {
       /** @type {Greeting} */
       const greeting = await connection.request('initialize', { config, notify: true })
@@ -85,6 +90,8 @@ export class Daemon {
       await connection.close()
       this.#running = undefined
       throw error
+    } finally {
+      clearTimeout(deadline)
     }
   }
 

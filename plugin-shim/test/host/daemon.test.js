@@ -1,15 +1,19 @@
 // The daemon client against the real binary, for what a host cannot be made to do.
 import assert from 'node:assert/strict'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { Daemon } from '../../core/daemon.js'
 import { schema } from '../../core/settings.js'
 import { BINARY, eventually, Scratch } from '../harness/scratch.js'
 
-function start(t, protocol = schema.protocol) {
+function start(t, { protocol = schema.protocol, script } = {}) {
   const scratch = new Scratch()
   Object.assign(process.env, scratch.env)
   const warnings = []
-  const daemon = new Daemon({ binary: () => BINARY, config: { spares: 0 }, protocol, warn: (text) => warnings.push(text) })
+  const binary = script ? join(scratch.root, 'not-the-daemon') : BINARY
+  if (script) writeFileSync(binary, `#!/bin/sh\n${script}\n`, { mode: 0o755 })
+  const daemon = new Daemon({ binary: () => binary, config: { spares: 0 }, protocol, warn: (text) => warnings.push(text) })
   t.after(async () => {
     await daemon.stop()
     scratch.remove()
@@ -19,8 +23,16 @@ function start(t, protocol = schema.protocol) {
 }
 
 test('a daemon that speaks another protocol is refused', async (t) => {
-  const { request } = start(t, schema.protocol + 1)
+  const { request } = start(t, { protocol: schema.protocol + 1 })
   await assert.rejects(request('worktree_list'), { code: 'protocol_mismatch', message: /speaks protocol \d+ and this plugin speaks \d+/ })
+})
+
+test('a program that never answers is given up on', async (t) => {
+  const { request } = start(t, { script: 'cat >/dev/null' })
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const listed = request('worktree_list')
+  t.mock.timers.tick(60_000)
+  await assert.rejects(listed, { code: 'timeout' })
 })
 
 test('a call that is cancelled before it begins is never sent', async (t) => {
