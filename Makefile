@@ -77,6 +77,7 @@ test-install: test-tools build $(NPM_HOST)
 
 test-tools:
 	$(SHIM)/dev/need.sh git-lfs git-lfs
+	[ "$$(uname)" != Linux ] || [ "$$(id -u)" != 0 ] || $(SHIM)/dev/need.sh mkfs.xfs xfsprogs
 	$(SHIM)/dev/need.sh ps procps
 	[ "$$(uname)" != Linux ] || $(SHIM)/dev/need.sh bwrap bubblewrap
 

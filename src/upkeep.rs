@@ -11,9 +11,9 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::git::Place;
 use crate::queue::{recover, runner, verify};
-use crate::store::{JobState, Lane, Phase, Task};
+use crate::store::{Job, JobState, Lane, Phase, Task};
 use crate::sys::fs::{age, children, remove_tree};
-use crate::sys::locked;
+
 use crate::tasks::{cleanup, create, restore};
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -23,7 +23,20 @@ const COMMAND_LOGS: usize = 200;
 /// Runs before each call. It costs next to nothing unless some intent is open.
 /// A free lock is what shows that an intent's owner has died, so living processes are not disturbed.
 pub fn catch_up(engine: &Arc<Engine>) -> Result<()> {
-    let _recovering = locked(&engine.recovery);
+    let state = engine.store.read()?;
+    let is_open_intent = |job: &Job| {
+        matches!(job.state, JobState::Collecting | JobState::Applying { .. }) || recover::has_dropped_scene(engine, job)
+    };
+    if state.tasks.iter().any(|task| task.phase != Phase::Ready) || state.jobs.iter().any(is_open_intent) {
+        mend(engine)?;
+    }
+    lanes_with_work(engine)?.iter().for_each(|lane| runner::nudge(engine, lane));
+    Ok(())
+}
+
+fn mend(engine: &Engine) -> Result<()> {
+    // Calls in other processes wait too, so that none sees the mending half done.
+    let Ok(_recovering) = engine.store.locks.recovery() else { return Ok(()) };
     let state = engine.store.read()?;
     let log = |mended: Result<()>| drop(mended.inspect_err(|error| engine.log.event("recover").fail(error)));
     for task in state.tasks.iter().filter(|task| task.phase != Phase::Ready) {
@@ -33,10 +46,10 @@ pub fn catch_up(engine: &Arc<Engine>) -> Result<()> {
         match job.state {
             JobState::Collecting => log(recover::collecting(engine, job)),
             JobState::Applying { .. } => log(mend_lane(engine, &job.lane)),
+            _ if recover::has_dropped_scene(engine, job) => log(mend_lane(engine, &job.lane)),
             _ => {}
         }
     }
-    lanes_with_work(engine)?.iter().for_each(|lane| runner::nudge(engine, lane));
     Ok(())
 }
 
@@ -66,7 +79,7 @@ fn mend_task(engine: &Engine, seen: &Task) -> Result<()> {
 
 fn mend_lane(engine: &Engine, lane: &Lane) -> Result<()> {
     let Some(lock) = engine.store.locks.lane(lane, Duration::ZERO, &engine.stop)? else { return Ok(()) };
-    engine.store.read()?.jobs_in(lane).try_for_each(|job| recover::applying(engine, job, &lock))
+    engine.store.read()?.jobs_in(lane).try_for_each(|job| recover::turn(engine, job, &lock))
 }
 
 /// For a daemon that has just started.

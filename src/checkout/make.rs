@@ -10,7 +10,7 @@ use crate::store::Locks;
 use crate::sys::fs::{create_private_dir, parent, remove_tree};
 
 fn staging(place: &Place) -> PathBuf {
-    parent(&place.path).join(format!(".{}.new", String::from_utf8_lossy(place.admin.name())))
+    parent(&place.path).join(format!(".{}.new", place.name()))
 }
 
 /// `head`'s branch, if any, exists already. Settings that belong to one worktree come from `source`.

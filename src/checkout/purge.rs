@@ -16,6 +16,7 @@ use crate::fault;
 use crate::git::{Git, Repo};
 use crate::store::{Store, TaskLock};
 use crate::sys::fs::{children, exists, remove_tree, walk};
+use crate::sys::map_on_threads;
 
 const DOOMED: &str = "purging";
 
@@ -121,12 +122,12 @@ impl Trash {
 
     fn delete_doomed(&self) -> Result<()> {
         let is_doomed = |path: &std::path::PathBuf| RawPath::from(path.as_path()).name().starts_with(DOOMED.as_bytes());
-        for doomed in children(&self.bin()).into_iter().filter(is_doomed) {
-            if let Some(_deleter) = self.locks.chore(&doomed.to_string_lossy())? {
-                remove_tree(&doomed)?;
-            }
-        }
-        Ok(())
+        let doomed: Vec<_> = children(&self.bin()).into_iter().filter(is_doomed).collect();
+        let delete = |doomed: &std::path::PathBuf| match self.locks.chore(&doomed.to_string_lossy())? {
+            Some(_deleter) => remove_tree(doomed),
+            None => Ok(()),
+        };
+        map_on_threads(&doomed, doomed.len(), delete).into_iter().collect()
     }
 }
 
@@ -136,7 +137,7 @@ fn contents(repo: &Repo, record: &TrashRecord) -> Result<Contents> {
     let (index, Some(head)) = (checkout.index()?, &record.head) else { return Ok(Contents::Leftovers) };
     let suspects = sweep(&record.tree, &index, &folders(&index))?;
     let tracked = index.entries().filter(|entry| !entry.is_submodule() && covers(&suspects, &entry.path.into()));
-    let is_staged = index.cached_tree() != Some(repo.tree_of(head)?) && !checkout.staged_since(head)?.is_empty();
+    let is_staged = index.tree() != Some(repo.tree_of(head)?) && !checkout.staged_since(head)?.is_empty();
     if is_staged || !checkout.differing(tracked)?.is_empty() {
         // A dropped scene has git's own half-done merge in it.
         return Ok(if record.entry.kind == TrashKind::Scene { Contents::Leftovers } else { Contents::Work });

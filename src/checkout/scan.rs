@@ -49,7 +49,8 @@ impl Scan {
 struct Survey {
     suspects: BTreeSet<RawPath>,
     index: Stamp,
-    cached_tree: Option<Oid>,
+    /// What the index stands for.
+    tree: Option<Oid>,
     /// The index has submodules, or files that git is told not to look at.
     has_blind_spots: bool,
     /// git's last answer, and the generation of the settings that it was given under.
@@ -59,7 +60,7 @@ struct Survey {
 impl Survey {
     fn new(index: &Index, suspects: BTreeSet<RawPath>) -> Self {
         let has_blind_spots = index.entries().any(|entry| entry.is_submodule() || entry.is_hidden());
-        Self { suspects, index: index.stamp, cached_tree: index.cached_tree(), has_blind_spots, verdict: None }
+        Self { suspects, index: index.stamp, tree: index.tree(), has_blind_spots, verdict: None }
     }
 
     fn verdict(&self, worktree: &Worktree, head: &Head) -> Option<Arc<Scan>> {
@@ -126,17 +127,54 @@ impl Scanner {
         ask(&mut Survey::new(&index, sweep(worktree.path(), &index, &folders)?))
     }
 
-    /// Keeps a survey valid across our own commit of what `scan` found, which changed `paths`.
-    pub fn committed(&self, worktree: &Worktree, scan: &Scan, commit: &Oid, paths: &[RawPath]) -> Result<()> {
+    /// Runs `stage` on a full scan. With a watcher it starts at once on a quick one, while the sweep
+    /// runs beside it, and runs again in the rare case that the sweep finds more.
+    pub fn scan_and_stage<T>(&self, worktree: &Worktree, stage: impl Fn(&Arc<Scan>) -> Result<T>) -> Result<T> {
+        let root = worktree.path();
+        let is_surveyed = self.watcher.as_ref().is_some_and(|watcher| locked(watcher).is_watching(root));
+        if let Some(index) = is_surveyed
+            .then(|| worktree.index())
+            .transpose()?
+            .filter(|index| !settle::is_due(index, platform::file_clock()))
+        {
+            let (swept, staged) = std::thread::scope(|scope| {
+                let sweeper = scope.spawn(|| sweep(root, &index, &folders(&index)));
+                let quick = self.with_survey(worktree, |survey| {
+                    survey.verdict = None;
+                    Ok((judge(worktree, survey)?, survey.suspects.clone()))
+                });
+                let staged = quick.map(|(scan, suspects)| (stage(&scan), scan, suspects));
+                (sweeper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), staged)
+            });
+            let (staged, scan, suspects) = staged?;
+            if scan.index == index.stamp && swept?.iter().all(|path| covers(&suspects, path)) {
+                self.follow_index(worktree, &index)?;
+                return staged;
+            }
+            self.forget(root);
+        }
+        stage(&self.scan(worktree, Thoroughness::Full)?)
+    }
+
+    /// Keeps a survey that was made with the index `before` valid for the present one, with no sweep.
+    fn follow_index(&self, worktree: &Worktree, before: &Index) -> Result<()> {
         let Some(slot) = locked(&self.surveys).get(worktree.path()).cloned() else { return Ok(()) };
         let mut slot = locked(&slot);
-        if let Some(Survey { mut suspects, .. }) = slot.take_if(|survey| survey.index == scan.index) {
+        let is_behind =
+            |survey: &mut Survey| survey.index == before.stamp && Stamp::of(&worktree.index_path) != Some(before.stamp);
+        if let Some(Survey { mut suspects, .. }) = slot.take_if(is_behind) {
             let index = worktree.index()?;
-            // Otherwise somebody else has changed the index too.
-            if index.cached_tree() == Some(worktree.repo.tree_of(commit)?) {
-                suspects.extend(scan.changes.iter().map(|change| &change.path).chain(paths).cloned());
-                *slot = Some(Survey::new(&index, outermost(suspects)));
-            }
+            // The watcher may know nothing of the folders of newly tracked files, so those stay suspect.
+            let outermost_unwatched =
+                |path: RawPath| path.folders().find(|folder| !before.has_folder(folder)).unwrap_or(path.clone());
+            suspects.extend(index.changed_since(before).into_iter().map(outermost_unwatched));
+            let mut suspects = outermost(suspects);
+            suspects.retain(|path| match (index.get(path), rustix::fs::lstat(worktree.path().join(path))) {
+                (Some(entry), Ok(file)) => !entry.vouches_for(&file, &index),
+                (None, Err(rustix::io::Errno::NOENT)) => index.has_folder(path),
+                _ => true,
+            });
+            *slot = Some(Survey::new(&index, suspects));
         }
         Ok(())
     }
@@ -212,10 +250,8 @@ fn paths_to_judge(worktree: &Worktree, survey: &Survey, head: &Head) -> Result<O
     let affects_all = |path: &RawPath| path.bytes().is_empty() || path.name() == b".gitattributes";
     let is_narrow = survey.suspects.len() <= PATHSPEC_LIMIT && !survey.suspects.iter().any(affects_all);
     let Some(tip) = head.tip.as_ref().filter(|_| is_narrow) else { return Ok(None) };
-    let staged = match &survey.cached_tree {
-        Some(tree) => worktree.repo.paths_between(&worktree.repo.tree_of(tip)?, tree)?,
-        None => worktree.staged_since(tip)?,
-    };
+    let is_unstaged = survey.tree == Some(worktree.repo.tree_of(tip)?);
+    let staged = if is_unstaged { Vec::new() } else { worktree.staged_since(tip)? };
     let paths = outermost(survey.suspects.iter().cloned().chain(staged).collect());
     Ok((paths.len() <= PATHSPEC_LIMIT).then_some(paths))
 }

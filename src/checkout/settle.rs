@@ -25,7 +25,7 @@ fn safe_from(index: &Index) -> Option<Duration> {
     racy(index).map(|entry| Duration::from_secs(entry.modified_at().as_secs() + 1)).max()
 }
 
-fn is_due(index: &Index, now: Duration) -> bool {
+pub(super) fn is_due(index: &Index, now: Duration) -> bool {
     safe_from(index).is_some_and(|safe_from| now >= safe_from)
 }
 

@@ -60,6 +60,7 @@ fn run(cli: &Cli, printer: &Printer) -> Result<Exit> {
         let result = printer.while_working(|| methods::call(&call, method, params));
         exit = exit.max(result.map_or_else(|error| printer.error(&error), |result| printer.result(method, &result)));
         if call.git.cancel.is_set() {
+            exit = exit.max(Exit::Failure);
             break;
         }
     }

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::tables;
-use crate::api::text::CHILD_HINT;
+use crate::api::text::restore_call;
 use crate::error::{Code, Error};
 use crate::rpc::error_object;
 
@@ -22,31 +22,45 @@ pub enum Exit {
     Refusal = 4,
 }
 
-/// Texts are written once, for agents. These are the same steps as a person types them.
-const IN_CLI_TERMS: [(&str, &str); 17] = [
-    (CHILD_HINT, ""),
-    ("worktree_queue {action: \"resolve\", job_id: \"", "`dsh-worktrees queue resolve "),
-    ("worktree_merge {worktree_id: \"", "`dsh-worktrees merge "),
-    ("worktree_create {restore: \"", "`dsh-worktrees restore "),
-    ("\"}", "`"),
-    ("worktree_queue with action \"list\"", "`dsh-worktrees queue`"),
-    ("worktree_queue", "`dsh-worktrees queue`"),
+/// Messages are written once, in the tools' terms.
+const GLOSSARY: [(&str, &str); 12] = [
     ("worktree_list", "`dsh-worktrees list`"),
     ("worktree_merge", "`dsh-worktrees merge`"),
-    ("force: true and acknowledge: true", "--force --acknowledge"),
+    ("worktree_queue", "`dsh-worktrees queue`"),
+    ("force: true", "--force"),
+    ("acknowledge: true", "--acknowledge"),
     ("sync: true", "--sync"),
-    ("base_ref: \"integration\"", "--base integration"),
     ("base_ref", "--base"),
     ("carry_changes", "--carry"),
     ("integration_branch", "--into"),
-    ("Pass repo_path", "Pass -C"),
+    ("repo_path", "-C"),
     ("`exclude`", "--exclude"),
+    ("`accept`", "--accept"),
 ];
 
-fn in_cli_terms(text: &str) -> String {
-    IN_CLI_TERMS
-        .iter()
-        .fold(text.replace("`accept`", "--accept"), |text, (agents, people)| text.replace(agents, people))
+/// A line to follow `message`. The message itself may quote users' text, so it is never rewritten.
+fn glossary(message: &str) -> Option<String> {
+    let used = GLOSSARY.iter().filter(|(term, _)| message.contains(term));
+    let used: Vec<_> = used.map(|(term, typed)| format!("{typed} for {term}")).collect();
+    (!used.is_empty()).then(|| format!("Here, type {}.", used.join(", ")))
+}
+
+/// Swaps the next steps that `result` spells as tool calls for commands. Each holds one of its own random ids.
+fn with_commands(mut text: String, result: &Value) -> String {
+    let id = |key: &str| result[key].as_str().unwrap_or_default();
+    if let Some(hint) = result["resolution_hint"].as_str() {
+        let step = if result["sync"] == true {
+            format!("merge {}", id("worktree_id"))
+        } else {
+            format!("queue resolve {}", id("job_id"))
+        };
+        text = text.replace(hint, &format!("Fix the files there, then run `dsh-worktrees {step}`."));
+    }
+    if let Some(id) = result["restore_id"].as_str() {
+        text = text.replace(&restore_call(id), &format!("`dsh-worktrees restore {id}`"));
+    }
+    let lists = ["released", "removed"].into_iter().filter_map(|key| result[key].as_array()).flatten();
+    lists.chain(result.get("cleanup")).fold(text, with_commands)
 }
 
 /// A closed pipe, as after `| head`, is not an error.
@@ -100,8 +114,11 @@ impl Printer {
         } else if let Some(table) = tables::render(method, result) {
             out(table);
         } else {
-            let text = in_cli_terms(result["text"].as_str().unwrap_or_default());
+            let text = with_commands(result["text"].as_str().unwrap_or_default().into(), result);
             out(format!("{}{}", colour_of(state).bold().apply_to(state), &text[state.len()..]));
+            let notes = result["notes"].as_array().filter(|_| method == "worktree_create").into_iter().flatten();
+            let advice: String = notes.chain([&result["error"]["message"]]).filter_map(Value::as_str).collect();
+            glossary(&advice).into_iter().for_each(out);
             if let Some(command) = result["review_command"].as_str() {
                 out(format!("Review it with: {}", style(crate::api::text::inert(command)).cyan()));
             }
@@ -109,6 +126,7 @@ impl Printer {
         match state {
             "conflicted" => Exit::Conflict,
             "failed" => Exit::Failure,
+            "cancelled" if method == "worktree_merge" => Exit::Failure,
             _ => Exit::Success,
         }
     }
@@ -118,7 +136,8 @@ impl Printer {
             out(json!({ "error": error_object(error) }));
         } else {
             let label = style(format!("error[{}]:", error.code)).for_stderr().red().bold();
-            let _ = writeln!(std::io::stderr(), "{label} {}", in_cli_terms(&error.message));
+            let terms = glossary(&error.message).map(|line| format!("\n{line}")).unwrap_or_default();
+            let _ = writeln!(std::io::stderr(), "{label} {}{terms}", error.message);
         }
         match error.code {
             Code::InvalidParams => Exit::Usage,

@@ -49,8 +49,7 @@ pub struct Engine {
     /// The job that a CLI command waits for. It runs none that come after it.
     pub goal: Mutex<Option<JobId>>,
     pub leases: Mutex<HashMap<String, FileLock>>,
-    /// Held while dead processes' work is mended, so that no call sees it half done.
-    pub recovery: Mutex<()>,
+
     /// No more calls will come.
     pub closing: Cancel,
     /// Everything that runs is to stop.
@@ -79,7 +78,7 @@ impl Engine {
             runners: Default::default(),
             goal: Default::default(),
             leases: Default::default(),
-            recovery: Default::default(),
+
             closing: Cancel::default(),
             stop: git.cancel.clone(),
             git,

@@ -68,7 +68,7 @@ impl Worktree<'_> {
     /// With nothing to commit it returns HEAD.
     pub fn commit_index(&self, head: &Head, other: Option<&Oid>, message: &str) -> Result<Oid> {
         let parent = head.commit()?;
-        let tree = self.command()?.arg("write-tree").limit(Limit::Merge).oid()?;
+        let tree = self.write_tree()?;
         if other.is_none() && tree == self.repo.tree_of(parent)? {
             return Ok(parent.clone());
         }

@@ -13,7 +13,7 @@ use crate::error::{IoContext, Result};
 use crate::sys::fs::Stamp;
 
 pub struct Index {
-    state: gix_index::State,
+    pub(super) state: gix_index::State,
     /// The file that was read. git replaces an index and never edits one.
     pub file: File,
     pub stamp: Stamp,
@@ -70,6 +70,10 @@ impl Index {
         self.stages(path).next()
     }
 
+    pub fn has_folder(&self, path: &RawPath) -> bool {
+        self.state.prefixed_entries_range(path.child(b"").bytes().into()).is_some()
+    }
+
     pub fn unmerged(&self) -> Vec<RawPath> {
         let mut paths: Vec<RawPath> =
             self.entries().filter(|entry| entry.is_unmerged()).map(|entry| entry.path.into()).collect();
@@ -77,9 +81,20 @@ impl Index {
         paths
     }
 
-    /// The tree that the index would be written as, if git has noted that since its last change.
-    pub fn cached_tree(&self) -> Option<Oid> {
-        self.state.tree().filter(|tree| tree.num_entries.is_some()).map(|tree| Oid(tree.id.to_string()))
+    /// The paths whose entries are not the same in `earlier`.
+    pub fn changed_since(&self, earlier: &Index) -> Vec<RawPath> {
+        let is_same = |a: &IndexEntry, b: &IndexEntry| {
+            (a.raw.id, a.raw.mode, a.raw.flags, a.raw.stat) == (b.raw.id, b.raw.mode, b.raw.flags, b.raw.stat)
+        };
+        let (mut now, mut then) = (self.entries().peekable(), earlier.entries().peekable());
+        let mut changed = Vec::new();
+        while let Some(path) = now.peek().into_iter().chain(then.peek()).map(|entry| entry.path).min() {
+            match (now.next_if(|entry| entry.path == path), then.next_if(|entry| entry.path == path)) {
+                (Some(now), Some(then)) if is_same(&now, &then) => {}
+                _ => changed.push(path.into()),
+            }
+        }
+        changed
     }
 }
 

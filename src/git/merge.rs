@@ -10,7 +10,7 @@ use super::{Limit, Repo, Scratch, Worktree, records};
 use crate::api::{Oid, RawPath};
 use crate::error::{IoContext, Result};
 use crate::sys::FileLock;
-use crate::sys::fs::{create_private_dir, in_folder_of};
+use crate::sys::fs::{Stamp, create_private_dir, in_folder_of};
 
 pub enum TreeMerge {
     Clean(Oid),
@@ -96,6 +96,11 @@ impl Worktree<'_> {
     /// The commit being merged here.
     pub fn merge_head(&self) -> Option<Oid> {
         as_oid(fs::read_to_string(self.place.admin.join("MERGE_HEAD")).ok()?.trim())
+    }
+
+    /// git writes this after the files of the merge.
+    pub fn merge_stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.place.admin.join("MERGE_HEAD"))
     }
 
     /// Ends a merge whose commit has been made. Files and index stay.

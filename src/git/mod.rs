@@ -18,6 +18,7 @@ mod submodules;
 mod trees;
 mod version;
 mod worktree;
+mod write_tree;
 
 pub use command::{INHERITED_VARIABLES, Limit};
 pub use confine::Rights;
@@ -78,6 +79,11 @@ pub struct Place {
 impl Place {
     pub fn exists(&self) -> bool {
         self.has_folder() && self.admin.is_dir()
+    }
+
+    /// The name of git's record of it. For the checkouts that we make, that is their id.
+    pub fn name(&self) -> String {
+        String::from_utf8_lossy(self.admin.name()).into_owned()
     }
 
     /// A link in its place does not count.

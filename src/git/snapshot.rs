@@ -72,7 +72,7 @@ impl Scratch<'_> {
     pub fn tree(&self, head: &Oid, included: &[&FileStatus], excluded: &[&FileStatus]) -> Result<Oid> {
         self.worktree.stage(included.iter().copied())?;
         self.leave_out(head, excluded)?;
-        self.worktree.command()?.arg("write-tree").limit(Limit::Merge).oid()
+        self.worktree.write_tree()
     }
 
     pub fn leave_out(&self, head: &Oid, excluded: &[&FileStatus]) -> Result<()> {

@@ -81,9 +81,15 @@ pub fn require_resolved(worktree: &Worktree, conflict: &Conflict, scan: &Scan, a
         if file.is_none() && has_closing_marker(&read(worktree, path), &conflict.theirs) {
             marked.push(path);
         } else if change.is_unmerged() && !path.is_within_any(accept) {
-            undecided.extend(
-                file.is_none_or(|file| !file.has_markers && stamp(worktree, path) == file.stamp).then_some(path),
-            );
+            let now = stamp(worktree, path);
+            let is_undecided = match file {
+                Some(file) => !file.has_markers && now == file.stamp,
+                // We were killed before we could record the conflict.
+                None => {
+                    now.zip(worktree.merge_stamp()).is_some_and(|(file, merge)| file.changed_at() <= merge.changed_at())
+                }
+            };
+            undecided.extend(is_undecided.then_some(path));
         }
     }
     let mut problems = Vec::new();

@@ -4,6 +4,7 @@ use super::land::finish;
 use crate::engine::Engine;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::git::Place;
 use crate::store::{Job, JobState, LaneLock};
 use crate::tasks::cleanup::open_if_there;
 
@@ -28,8 +29,24 @@ pub fn collecting(engine: &Engine, job: &Job) -> Result<()> {
     Ok(())
 }
 
-/// `job` was read under `lock`, so whoever marked it as applying is gone.
-pub fn applying(engine: &Engine, job: &Job, lock: &LaneLock) -> Result<()> {
+/// A cancel or a retry has moved its scene to the trash, and not yet said so.
+pub fn has_dropped_scene(engine: &Engine, job: &Job) -> bool {
+    let is_in_trash = |scene: &Place| !scene.has_folder() && matches!(engine.trash.find(&scene.name()), Ok(Some(_)));
+    job.conflict().is_some() && job.scene.as_ref().is_some_and(is_in_trash)
+}
+
+/// `job` was read under `lock`, so whoever was working on it is gone.
+pub fn turn(engine: &Engine, job: &Job, lock: &LaneLock) -> Result<()> {
+    if has_dropped_scene(engine, job) {
+        return finish(
+            engine,
+            job,
+            JobState::Failed { error: interrupted(job) },
+            true,
+            job.event(engine, "recover"),
+            lock,
+        );
+    }
     let JobState::Applying { landing, resolving, .. } = &job.state else { return Ok(()) };
     let event = job.event(engine, "recover");
     let mut landed = None;

@@ -4,7 +4,7 @@ use super::conflict::{self, Standing};
 use super::land::{Landing, message};
 use super::runner::aftercare;
 use crate::api::RawPath;
-use crate::checkout::Thoroughness;
+
 use crate::engine::Call;
 use crate::error::Result;
 use crate::store::{Conflict, Job, LaneLock, Provisions};
@@ -25,8 +25,8 @@ pub fn resolve(call: &Call, lock: &LaneLock, job: &Job, conflict: Conflict, acce
     };
     let worktree = &repo.worktree(place)?;
     let standing = conflict::standing(worktree, &conflict)?;
-    let scan = &engine.scanner.scan(worktree, Thoroughness::Full)?;
-    let is_on_top = scan.head.tip.as_ref().map_or(Ok(false), |head| repo.contains(head, &conflict.ours))?;
+    let head = worktree.head()?;
+    let is_on_top = head.tip.as_ref().map_or(Ok(false), |head| repo.contains(head, &conflict.ours))?;
     if standing == Standing::Abandoned || !is_on_top {
         bail!(
             UnresolvedConflicts,
@@ -34,21 +34,21 @@ pub fn resolve(call: &Call, lock: &LaneLock, job: &Job, conflict: Conflict, acce
             conflict.path
         );
     }
-    if let Some(branch) = &scan.head.branch {
+    if let Some(branch) = &head.branch {
         bail!(
             HeadMoved,
             "{} is on the branch {branch}, which is not ours to commit to. Run `git switch --detach` there, then try again.",
             conflict.path
         );
     }
-    if standing == Standing::Committed {
-        collect::require_no_operation(worktree, scan)?;
-    }
-    conflict::require_resolved(worktree, &conflict, scan, &choices.accept)?;
     let other = (standing == Standing::Open).then_some(&conflict.theirs);
-    let (commit, _) =
-        Commit { worktree, scan, provisions: &Provisions::default(), choices, message: &message(job), other }
-            .make(engine)?;
+    let commit = Commit { worktree, provisions: &Provisions::default(), choices, message: &message(job), other };
+    let (commit, _) = commit.make(engine, |scan| {
+        if other.is_none() {
+            collect::require_no_operation(worktree, scan)?;
+        }
+        conflict::require_resolved(worktree, &conflict, scan, &choices.accept)
+    })?;
     fault::point("resolve.committed");
 
     let Some(landing) = Landing::begin(engine, lock, job, &commit, Some(conflict))? else { return Ok(()) };

@@ -84,7 +84,7 @@ fn step(engine: &Arc<Engine>, lock: &LaneLock) -> Result<()> {
     let Some(job) = next(&state, &lock.lane) else { return Ok(()) };
     match &job.state {
         JobState::Collecting => Ok(()),
-        JobState::Applying { .. } => recover::applying(engine, job, lock),
+        JobState::Applying { .. } => recover::turn(engine, job, lock),
         JobState::Queued { commit } => match Landing::begin(engine, lock, job, commit, None)? {
             Some(landing) => landing.run(&engine.stop).map(drop),
             None => Ok(()),

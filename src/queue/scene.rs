@@ -15,6 +15,7 @@ use crate::store::{Conflict, Job, LaneLock, Provisions};
 use crate::sys::fs::exists;
 use crate::tasks::cleanup::{open_if_there, require_unlocked};
 use crate::tasks::restore::source;
+use crate::tasks::warm_up::refill_spares;
 use crate::{fault, upkeep};
 
 pub fn merge(landing: &Landing, repo: &Repo, ours: &Oid, theirs: &Oid) -> Result<Prepared> {
@@ -35,8 +36,9 @@ pub fn merge(landing: &Landing, repo: &Repo, ours: &Oid, theirs: &Oid) -> Result
             let place = Place { path: path.into(), admin: repo.at.admin_for(&name) };
             engine.store.update(|state| state.job_mut(&job.id).map(|job| job.scene = Some(place.clone())))?;
             fault::point("scene.intended");
-            let like = state.task(&job.task).map_or(&place, |task| &task.place);
-            make(&engine.spares, &engine.store.locks, &source(repo, like)?, &place, &head)?;
+            let task = state.task(&job.task)?;
+            make(&engine.spares, &engine.store.locks, &source(repo, &task.place)?, &place, &head)?;
+            refill_spares(engine, &repo.git.rights, task);
             repo.worktree(&place)?
         }
     };
@@ -67,7 +69,7 @@ pub enum Worth<'a> {
 /// Moves a scene that somebody was told about to the trash. Returns its restore id if they left something in it.
 pub fn dispose(engine: &Arc<Engine>, git: &Git, job: &Job, worth: Worth, _: &LaneLock) -> Result<Option<String>> {
     let Some(place) = &job.scene else { return Ok(None) };
-    let id = String::from_utf8_lossy(place.admin.name());
+    let id = place.name();
     let lock = engine.lock_task(&id, git)?;
     let record = match engine.trash.find(&id)? {
         Some(moved) if !exists(&place.path) => engine.trash.finish_removal(&moved, &lock).map(|()| moved)?,
@@ -107,5 +109,5 @@ pub fn dispose(engine: &Arc<Engine>, git: &Git, job: &Job, worth: Worth, _: &Lan
     engine.remove_empty_parents(&place.path)?;
     fault::point("scene.removed");
     upkeep::after_removal(engine, place);
-    Ok((!record.entry.merged || record.entry.saved_total > 0).then(|| id.into_owned()))
+    Ok((!record.entry.merged || record.entry.saved_total > 0).then_some(id))
 }

@@ -60,7 +60,7 @@ fn collect_and_merge(
         |sync: Option<Conflict>| engine.store.update(|state| state.task_mut(&task.id).map(|task| task.sync = sync));
     let (path, files, index) = (task.place.path.clone(), Vec::new(), None);
     remember(Some(Conflict { path, ours: ours.clone(), theirs: theirs.clone(), files, index }))?;
-    let message = format!("Merge {} into {}", task.integration, task.branch);
+    let message = task.sync_message();
     let conflict = conflict::start(&worktree, &ours, &theirs, &message)?;
     fault::point("merge.synced");
     if !conflict.files.is_empty() {

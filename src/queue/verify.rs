@@ -172,7 +172,7 @@ pub fn retire_idle(engine: &Arc<Engine>) -> Result<()> {
         let Some(_lane) = engine.store.locks.lane(lane, Duration::ZERO, &engine.stop)? else { continue };
         let Verifier { place, provisions, .. } = idle;
         if place.has_folder() || place.admin.is_dir() {
-            let id = String::from_utf8_lossy(place.admin.name());
+            let id = place.name();
             let holdings = &inspect(&engine.scanner, repo.as_ref(), place, provisions)?;
             let (kind, name, merged) =
                 (TrashKind::Scene, &format!("checks of {}", lane.branch), !holdings.has_unfinished_work());

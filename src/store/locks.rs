@@ -1,4 +1,4 @@
-//! The locks that processes share. They are taken in this order: lane, task, repository, state.
+//! The locks that processes share. They are taken in this order: recovery, lane, task, repository, state.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -36,6 +36,10 @@ impl Locks {
 
     fn path(&self, kind: &str, name: impl AsRef<[u8]>) -> PathBuf {
         self.folder.join(format!("{kind}-{}", &digest(name)[..16]))
+    }
+
+    pub fn recovery(&self) -> Result<FileLock> {
+        FileLock::take(&self.folder.join("recovery"))
     }
 
     /// Around changes to git's record of worktrees.

@@ -114,6 +114,10 @@ impl Task {
         self.carried.as_ref().map_or(&self.base_commit, |carried| &carried.commit)
     }
 
+    pub fn sync_message(&self) -> String {
+        format!("Merge {} into {}", self.integration, self.branch)
+    }
+
     pub fn state(&self) -> TaskState {
         match self.phase {
             Phase::Ready if !self.place.exists() => TaskState::Orphaned,

@@ -26,13 +26,18 @@ pub fn cores() -> usize {
 /// Maps on several cores, in order, with a thread for every `per_thread` items.
 /// Unlike a pool's threads these inherit the caller's priority, so background work stays there.
 pub fn parallel_map<T: Sync, R: Send>(items: &[T], per_thread: usize, map: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    map_on_threads(items, (items.len() / per_thread).min(cores()), map)
+}
+
+/// For work that mostly waits for the disk, where more threads than cores pay off.
+pub fn map_on_threads<T: Sync, R: Send>(items: &[T], threads: usize, map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work = || {
         let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|at| *at < items.len());
         std::iter::from_fn(claim).map(|at| (at, map(&items[at]))).collect::<Vec<_>>()
     };
     let mut results = thread::scope(|scope| {
-        let threads = (items.len() / per_thread).min(cores()).min(16);
+        let threads = threads.min(items.len()).min(16);
         let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
         let mut results = work();
         for helper in helpers {

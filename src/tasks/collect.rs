@@ -5,41 +5,37 @@ use std::path::Component;
 use super::guard;
 use crate::api::text::{shell_word, some_of};
 use crate::api::{Collected, LIST_LIMIT, Oid, RawPath};
+use crate::checkout::Scan;
 use crate::checkout::provision::changed_copies;
-use crate::checkout::{Scan, Thoroughness};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::git::{FileStatus, Head, Repo, Worktree};
-use crate::queue::conflict;
+use crate::queue::conflict::{self, Standing};
 use crate::store::{Choices, Provisions, Task, TaskLock};
 use crate::{bail, error, fault};
 
 /// Returns the tip of the task's branch, with all its work on it.
 pub fn collect(engine: &Engine, repo: &Repo, task: &Task, choices: &Choices, _: &TaskLock) -> Result<(Oid, Collected)> {
     let worktree = task.worktree(repo)?;
-    let scan = engine.scanner.scan(&worktree, Thoroughness::Full)?;
-    let message = choices.message.as_deref().unwrap_or(&task.name);
-    let mut commit =
-        Commit { worktree: &worktree, scan: &scan, provisions: &task.provisions, choices, message, other: None };
-    let sync = task
-        .sync
-        .as_ref()
-        .map(|sync| conflict::standing(&worktree, sync).map(|standing| (sync, standing)))
-        .transpose()?;
-    let sync_message = format!("Merge {} into {}", task.integration, task.branch);
-    match sync {
-        Some((sync, conflict::Standing::Open)) => (commit.other, commit.message) = (Some(&sync.theirs), &sync_message),
-        _ => require_no_operation(&worktree, &scan)?,
-    }
-    require_own_branch(repo, task, &scan.head)?;
-    match sync {
-        Some((sync, conflict::Standing::Open | conflict::Standing::Committed)) => {
-            conflict::require_resolved(&worktree, sync, &scan, &choices.accept)?
+    let standing = task.sync.as_ref().map(|sync| conflict::standing(&worktree, sync)).transpose()?;
+    let sync = task.sync.as_ref().filter(|_| standing != Some(Standing::Abandoned));
+    let other = sync.filter(|_| standing == Some(Standing::Open)).map(|sync| &sync.theirs);
+    let message = match other {
+        Some(_) => &task.sync_message(),
+        None => choices.message.as_ref().unwrap_or(&task.name),
+    };
+    let commit = Commit { worktree: &worktree, provisions: &task.provisions, choices, message, other };
+    let (tip, mut work) = commit.make(engine, |scan| {
+        if other.is_none() {
+            require_no_operation(&worktree, scan)?;
         }
-        _ if !engine.config.auto_collect => require_nothing_to_collect(task, &commit)?,
-        _ => {}
-    }
-    let (tip, mut work) = commit.make(engine)?;
+        require_own_branch(repo, task, &scan.head)?;
+        match sync {
+            Some(sync) => conflict::require_resolved(&worktree, sync, scan, &choices.accept),
+            None if engine.config.auto_collect => Ok(()),
+            None => require_nothing_to_collect(task, scan.changes.iter().filter(|change| !commit.is_left_out(change))),
+        }
+    })?;
     fault::point("merge.collected");
     if task.sync.is_some() {
         engine.store.update(|state| state.task_mut(&task.id).map(|task| task.sync = None))?;
@@ -48,10 +44,10 @@ pub fn collect(engine: &Engine, repo: &Repo, task: &Task, choices: &Choices, _: 
     Ok((tip, work))
 }
 
-/// The commit of a scanned checkout.
+/// The commit of all that is uncommitted in a checkout.
 pub struct Commit<'a> {
     pub worktree: &'a Worktree<'a>,
-    pub scan: &'a Scan,
+
     pub provisions: &'a Provisions,
     pub choices: &'a Choices,
     pub message: &'a str,
@@ -64,11 +60,35 @@ impl Commit<'_> {
         self.provisions.hides(change) || change.path.is_within_any(&self.choices.exclude)
     }
 
-    pub fn make(&self, engine: &Engine) -> Result<(Oid, Collected)> {
-        let Self { worktree, scan, other, .. } = *self;
-        let (repo, parent) = (worktree.repo, scan.head.commit()?);
+    /// `check` may refuse what the scan shows, before anything is staged.
+    pub fn make(&self, engine: &Engine, check: impl Fn(&Scan) -> Result<()>) -> Result<(Oid, Collected)> {
+        let Self { worktree, other, .. } = *self;
+        let (scan, excluded) = engine.scanner.scan_and_stage(worktree, |scan| {
+            check(scan)?;
+            Ok((scan.clone(), self.stage(scan)?))
+        })?;
+        let (parent, excluded) = (scan.head.commit()?, Vec::from_iter(&excluded));
+        let mut commit = parent.clone();
+        if scan.changes.len() > excluded.len() || other.is_some() {
+            // What is staged and left out stays staged, so the commit is made from a copy of the index.
+            let scratch = excluded.iter().any(|change| change.is_staged()).then(|| worktree.scratch()).transpose()?;
+            scratch.as_ref().map(|scratch| scratch.leave_out(parent, &excluded)).transpose()?;
+            let from = scratch.as_ref().map_or(worktree, |scratch| &scratch.worktree);
+            commit = from.commit_index(&scan.head, other, self.message)?;
+        }
+        let mut work = self.describe_left_out(&scan, &excluded);
+        work.collected = worktree.repo.paths_between(parent, &commit)?;
+        work.collected_total = work.collected.len();
+        work.collected.truncate(LIST_LIMIT);
+        Ok((commit, work))
+    }
+
+    /// Returns the changes that it left out.
+    fn stage(&self, scan: &Scan) -> Result<Vec<FileStatus>> {
         // What the other side brings was judged when it was committed there, and cannot be left out of a merge.
-        let incoming = other.map(|other| repo.paths_between(parent, other)).transpose()?.unwrap_or_default();
+        let parent = scan.head.commit()?;
+        let incoming =
+            self.other.map(|other| self.worktree.repo.paths_between(parent, other)).transpose()?.unwrap_or_default();
         let is_own = |change: &FileStatus| !change.is_unmerged() && incoming.binary_search(&change.path).is_err();
         let (excluded, included): (Vec<_>, Vec<_>) =
             scan.changes.iter().partition(|change| is_own(change) && self.is_left_out(change));
@@ -77,26 +97,12 @@ impl Commit<'_> {
             .copied()
             .filter(|change| is_own(change) && !change.path.is_within_any(&self.choices.accept));
         let advice = "Leave them out with `exclude` (or ignore or delete them); only if they belong in the repository, name them in `accept`.";
-        guard::refuse(guard::objections(worktree, judged)?, advice)?;
-
-        let mut commit = parent.clone();
-        if !included.is_empty() || other.is_some() {
-            worktree.stage(included)?;
-            // What is staged and left out stays staged, so the commit is made from a copy of the index.
-            let scratch = excluded.iter().any(|change| change.is_staged()).then(|| worktree.scratch()).transpose()?;
-            scratch.as_ref().map(|scratch| scratch.leave_out(parent, &excluded)).transpose()?;
-            let from = scratch.as_ref().map_or(worktree, |scratch| &scratch.worktree);
-            commit = from.commit_index(&scan.head, other, self.message)?;
-        }
-        let mut collected = repo.paths_between(parent, &commit)?;
-        engine.scanner.committed(worktree, scan, &commit, &collected)?;
-        let mut work = self.describe_left_out(&excluded);
-        work.collected_total = collected.len();
-        collected.truncate(LIST_LIMIT);
-        Ok((commit, Collected { collected, ..work }))
+        guard::refuse(guard::objections(self.worktree, judged)?, advice)?;
+        self.worktree.stage(included)?;
+        Ok(excluded.into_iter().cloned().collect())
     }
 
-    fn describe_left_out(&self, excluded: &[&FileStatus]) -> Collected {
+    fn describe_left_out(&self, scan: &Scan, excluded: &[&FileStatus]) -> Collected {
         let excluded = excluded.iter().map(|change| change.path.clone()).filter(|path| !self.provisions.is_copy(path));
         let kinds = [
             ("as excluded", excluded.collect()),
@@ -104,8 +110,8 @@ impl Commit<'_> {
                 "as changed copies of local files, which are never committed",
                 changed_copies(self.worktree.path(), self.provisions),
             ),
-            ("as git is told to overlook them (assume-unchanged or skip-worktree)", self.scan.hidden.clone()),
-            ("as uncommitted changes inside submodules", self.scan.dirty_submodules.clone()),
+            ("as git is told to overlook them (assume-unchanged or skip-worktree)", scan.hidden.clone()),
+            ("as uncommitted changes inside submodules", scan.dirty_submodules.clone()),
         ];
         let mut work = Collected::default();
         for (why, paths) in kinds.into_iter().filter(|(_, paths)| !paths.is_empty()) {
@@ -204,9 +210,8 @@ fn require_own_branch(repo: &Repo, task: &Task, head: &Head) -> Result<()> {
     )
 }
 
-fn require_nothing_to_collect(task: &Task, commit: &Commit) -> Result<()> {
-    let files: Vec<_> =
-        commit.scan.changes.iter().filter(|change| !commit.is_left_out(change)).map(|change| &change.path).collect();
+fn require_nothing_to_collect<'a>(task: &Task, changes: impl Iterator<Item = &'a FileStatus>) -> Result<()> {
+    let files: Vec<_> = changes.map(|change| &change.path).collect();
     if files.is_empty() {
         return Ok(());
     }

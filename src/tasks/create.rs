@@ -169,9 +169,7 @@ pub fn roll_back(engine: &Engine, repo: Option<&Repo>, task: &Task, _: &TaskLock
 fn notes_on_base(repo: &Repo, task: &Task) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     if task.carried.is_none() {
-        notes.push(
-            "It starts from a commit, so any uncommitted edits of yours are not in it (see carry_changes).".into(),
-        );
+        notes.push("It starts from a commit, so any uncommitted edits of yours are not in it.".into());
     }
     if let Some(landed) = repo.tip(&task.integration)?
         && !repo.contains(&task.base_commit, &landed)?

@@ -3,11 +3,9 @@
 use super::{Lines, Text, count, quoted};
 use crate::api::*;
 
-pub const CHILD_HINT: &str = " (subagent_in_worktree with this job_id puts a child in that folder)";
-
 pub fn scene_hint(job: &JobId) -> String {
     format!(
-        "Fix the files there{CHILD_HINT}, then use worktree_queue {{action: \"resolve\", job_id: \"{job}\"}}. \
+        "Fix the files there (subagent_in_worktree with this job_id puts a child in that folder), then use worktree_queue {{action: \"resolve\", job_id: \"{job}\"}}. \
          Later merges wait until it is resolved, retried or cancelled."
     )
 }

@@ -5,8 +5,12 @@ mod tasks;
 
 use std::fmt::Display;
 
-pub use merges::{CHILD_HINT, scene_hint, sync_hint};
+pub use merges::{scene_hint, sync_hint};
 pub(super) use tasks::task_row;
+
+pub fn restore_call(id: &str) -> String {
+    format!("worktree_create {{restore: \"{id}\"}}")
+}
 
 pub trait Text {
     fn text(&self) -> String;

@@ -69,7 +69,7 @@ impl Text for Status {
         let mut out = Lines::default();
         out.line(format!("{} {} is {}, {standing}; {}", info.id, quoted(&info.task), info.state, info.path));
         out.list("Uncommitted", &change_list(&self.changes));
-        out.list("Would conflict now (sync: true brings that into the task)", &self.forecast.conflicts);
+        out.list("Would conflict now (a sync brings that into the task)", &self.forecast.conflicts);
         out.rows(&self.forecast.overlaps, |overlap| {
             format!("Also changed by {} {}: {}", overlap.worktree_id, quoted(&overlap.task), some_of(&overlap.files))
         });
@@ -92,8 +92,8 @@ impl TrashEntry {
         if let (false, Some(rescue_ref)) = (self.merged, &self.rescue_ref) {
             out.line(format!("Its commits are kept under {rescue_ref}."));
         }
-        let (until, id) = (self.kept_until.strftime("%F %R UTC"), &self.restore_id);
-        out.line(format!("Until {until}, worktree_create {{restore: \"{id}\"}} brings it back."));
+        let until = self.kept_until.strftime("%F %R UTC");
+        out.line(format!("Until {until}, {} brings it back.", super::restore_call(&self.restore_id)));
     }
 }
 

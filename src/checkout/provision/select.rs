@@ -34,6 +34,9 @@ impl Include {
         if text.contains('\0') {
             return Err(invalid("is not UTF-8 text".into()));
         }
+        if text.lines().any(|line| line.trim_end().contains('\r')) {
+            return Err(invalid("has lines that end in a carriage return alone; save it with LF or CRLF".into()));
+        }
         let mut builder = GitignoreBuilder::new("");
         let lines = text.trim_start_matches('\u{feff}').lines();
         for (at, line) in lines.clone().enumerate() {
