@@ -88,10 +88,12 @@ impl Spares {
             return Ok(false);
         }
         create_private_dir(&pool)?;
+        let event = repo.git.log.event("spare").field("repo", &repo.at.root);
         if disk_space(&pool).is_none_or(|(free, total)| free.saturating_sub(bytes) < KEEP_FREE.max(total / 20)) {
+            event.field("reason", "the disk is nearly full").end("skipped");
             return Ok(false);
         }
-        let event = repo.git.log.event("spare").field("repo", &repo.at.root);
+
         let spare = pool.join(random_id("spare"));
         let model = fitting.iter().find(|(_, at)| at == commit).map(|(model, _)| model.as_path());
         let made = build(repo, commit, &spare, model).inspect_err(|_| drop(remove_tree(&spare)));

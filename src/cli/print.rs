@@ -23,12 +23,11 @@ pub enum Exit {
 }
 
 /// Messages are written once, in the tools' terms.
-const GLOSSARY: [(&str, &str); 12] = [
+const GLOSSARY: [(&str, &str); 11] = [
     ("worktree_list", "`dsh-worktrees list`"),
     ("worktree_merge", "`dsh-worktrees merge`"),
     ("worktree_queue", "`dsh-worktrees queue`"),
-    ("force: true", "--force"),
-    ("acknowledge: true", "--acknowledge"),
+    ("force: true and acknowledge: true", "--force --acknowledge"),
     ("sync: true", "--sync"),
     ("base_ref", "--base"),
     ("carry_changes", "--carry"),

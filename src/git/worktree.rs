@@ -2,13 +2,14 @@
 
 use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::command::GitCommand;
 use super::{Limit, Place, Repo, Settings};
 use crate::api::{Branch, Oid, RawPath};
 use crate::error;
 use crate::error::Result;
+use crate::sys::cores;
 
 #[derive(Clone)]
 pub struct Worktree<'r> {
@@ -162,8 +163,12 @@ impl Worktree<'_> {
     }
 
     fn read_tree(&self, arguments: &[&str]) -> Result<()> {
+        static RUNNING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+        let running = RUNNING.clone();
         let mut command = self.command()?.limit(Limit::Checkout);
-        if self.settings.get("checkout.workers").is_none() {
+        // Workers repeat some of each other's work, which pays only while a core is idle.
+        let others = Arc::strong_count(&running) - 2;
+        if self.settings.get("checkout.workers").is_none() && others < cores() {
             command = command.config("checkout.workers=0");
         }
         command.args(["read-tree", "-u"]).args(arguments).run()

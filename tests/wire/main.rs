@@ -41,5 +41,6 @@ mod state;
 mod stopping;
 mod sync;
 mod trash;
+mod unseen_edits;
 mod user_checkouts;
 mod verify;

@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::fixture::*;
+use crate::state::launch_after_mount;
 
 fn spare_files(f: &Fixture, name: &str) -> Vec<PathBuf> {
     let mut files = files_under(&f.world.worktree_root().join(".spares"));
@@ -155,13 +157,11 @@ fn a_fresh_index_is_settled_without_hiding_an_edit_of_the_same_size_and_second()
     let f = Fixture::with_config(json!({"spares": 0}));
     // Several, so that at least one edit falls in the second of its checkout.
     let edited = ["one", "two", "three"].map(|name| f.editing(name, "a.txt", "z\n"));
-    let untouched = f.create("untouched");
-    let index = untouched.join(untouched.git(&["rev-parse", "--git-path", "index"]));
     let second = |path: &Path| path.metadata().unwrap().mtime();
-    // Git reads every file again for as long as the index is no younger than the file.
-    wait_until("the index is settled", || second(&index) > second(&untouched.join("b.txt")));
-
     for task in &edited {
+        let index = task.join(task.git(&["rev-parse", "--git-path", "index"]));
+        // Git reads every file again for as long as the index is no younger than the file.
+        wait_until("the index is settled", || second(&index) > second(&task.join("b.txt")));
         assert_eq!(column(&f.status(task)["changes"], "path"), ["a.txt"]);
         assert_eq!(task.status(), [" M a.txt"]);
         f.merge_with(task, json!({"integration_branch": task.id}), "succeeded");
@@ -182,4 +182,26 @@ fn settling_never_fails_the_agents_own_git_commands() {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     assert_eq!(task.lines(&["diff", "--cached", "--name-only"]).len(), count);
+}
+
+#[test]
+fn spares_expire_when_their_repository_is_unused() {
+    let (mut f, _) = with_a_spare(new_repo());
+    f.close();
+    let pool = spare_files(&f, "ready.json")[0].ancestors().nth(2).unwrap().to_owned();
+    File::open(&pool).unwrap().set_modified(SystemTime::now() - Duration::from_secs(25 * 3600)).unwrap();
+    f.daemon.restart();
+    wait_until("the spares are gone", || !pool.exists());
+}
+
+#[test]
+fn no_spare_is_made_on_a_disk_that_is_nearly_full() {
+    let repo = new_repo();
+    let root = repo.world.worktree_root();
+    let Some(launch) = launch_after_mount(&repo, "mount -t tmpfs -o size=100m", &root) else { return };
+    let f = Fixture { daemon: launch.config(json!({"spares": 1})).start(), repo };
+    f.create("t");
+    wait_until("the daemon has decided", || f.world.log().contains("spare "));
+    assert_mentions(f.world.log(), &["spare skipped", "disk"]);
+    assert!(files_under(Path::new(&format!("/proc/{}/root{}/.spares", f.pid(), root.display()))).is_empty());
 }

@@ -1,13 +1,13 @@
 //! The state file: damaged, from the future, unwritable, and long in use.
 
 use std::fs;
+use std::path::Path;
 
 use crate::fixture::*;
 
 /// Runs the daemon after `mount`, in a mount namespace of its own. That needs no root, and leaves nothing mounted.
-fn launch_after_mount(repo: &Repo, mount: &str) -> Option<Launch> {
-    let folder = repo.world.state_folder();
-    fs::create_dir_all(&folder).unwrap();
+pub fn launch_after_mount(repo: &Repo, mount: &str, folder: &Path) -> Option<Launch> {
+    fs::create_dir_all(folder).unwrap();
     let script = format!("{mount} \"$0\" \"$0\" && exec \"$@\"");
     let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", &script, folder.to_str().unwrap()];
     can_run(&[&wrapper[..], &["true"]].concat()).then(|| repo.world.launch(repo).under(&wrapper))
@@ -63,7 +63,9 @@ fn a_newer_format_is_refused_and_left_alone() {
 #[test]
 fn a_full_disk_gives_a_clear_error_and_leaves_the_old_state_whole() {
     let repo = new_repo();
-    let Some(launch) = launch_after_mount(&repo, "mount -t tmpfs -o size=512k") else { return };
+    let Some(launch) = launch_after_mount(&repo, "mount -t tmpfs -o size=512k", &repo.world.state_folder()) else {
+        return;
+    };
     let f = Fixture { daemon: launch.start(), repo };
     let task = f.working("t");
     let disk = f.world.at(format!("/proc/{}/root{}", f.pid(), f.world.state_folder().display()));
@@ -92,7 +94,7 @@ fn a_read_only_state_folder_gives_a_clear_error_and_changes_nothing() {
     let f = Fixture::new();
     f.working("t");
     f.close();
-    let Some(launch) = launch_after_mount(&f.repo, "mount --bind -o ro") else { return };
+    let Some(launch) = launch_after_mount(&f.repo, "mount --bind -o ro", &f.world.state_folder()) else { return };
     let before = Footprint::of(&f.repo);
 
     let daemon = launch.spawn();
