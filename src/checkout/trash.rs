@@ -188,6 +188,10 @@ impl Trash {
     /// The steps after the folder has moved. They may be repeated.
     pub fn finish_removal(&self, record: &TrashRecord, _: &TaskLock) -> Result<()> {
         let _bookkeeping = self.locks.repo(&record.repo)?;
+        // A worktree made by hand since may have the same name in git.
+        if exists(&record.admin()) || record.place.is_linked_back() {
+            return Ok(());
+        }
         move_if_there(&record.place.admin, &record.admin())
     }
 
