@@ -1,4 +1,4 @@
-// The ways a user installs the plugin, each with a release build and with no `daemonPath` to help it.
+// The ways a user installs the plugin, each with no `daemonPath` to help it.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { existsSync, realpathSync, rmSync } from 'node:fs'
@@ -45,7 +45,11 @@ test('from a git URL, the plugin finds the binary that cargo installed and runs 
   const host = await Host.install(t, { plugins: [`git+${url}#path:/plugin-shim`], config })
   assert(!existsSync(join(installedCopy(host), 'bin')))
   const root = join(host.root, 'cargo')
-  await run('cargo', ['install', '--quiet', '--locked', '--git', url, '--root', root, '--target-dir', join(CHECKOUT, 'target')])
+  // Dependencies stay built between runs. Our own crate must not: cargo would take any earlier build for this commit's.
+  const builds = ['--target-dir', join(CHECKOUT, 'target/git-install')]
+  await run('cargo', ['clean', '--package', 'dsh-worktrees', ...builds], { cwd: CHECKOUT })
+  const { stderr } = await run('cargo', ['install', '--debug', '--locked', '--color', 'never', '--git', url, '--root', root, ...builds])
+  assert.match(stderr, /Compiling dsh-worktrees/)
   host.env.PATH = [join(root, 'bin'), host.env.PATH].join(delimiter)
   await assertLoopWorks(host)
 })
