@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::tasks::{bring_back, create, with_unmerged_work};
+use super::tasks::{bring_back, create, restore, with_unmerged_work};
 use super::{Operation, Scenario, Stage, working};
 use crate::calendar::let_days_pass;
 use crate::snapshot::{CheckoutSnapshot, files_under};
 use crate::support::{World, wait_until};
 
-pub const SCENARIOS: [Scenario; 4] = [
+pub const SCENARIOS: [Scenario; 5] = [
     ("make a spare", |stage| {
         stage.configure(json!({"spares": 1}));
         create_and_refill(stage)
@@ -23,6 +23,7 @@ pub const SCENARIOS: [Scenario; 4] = [
         create_and_refill(stage)
     }),
     ("purge a tree that can be rebuilt", purge_rebuildable),
+    ("restore a tree that was purged", restore_purged),
     ("purge what has expired", purge_expired),
 ];
 
@@ -62,6 +63,16 @@ fn purge_rebuildable(stage: &mut Stage) -> Operation {
         took_effect
     });
     Operation { background_done: Some(Box::new(move || copies_of(&world, "t.txt").is_empty())), ..operation }
+}
+
+fn restore_purged(stage: &mut Stage) -> Operation {
+    let daemon = stage.daemon();
+    let task = working(&daemon, "t");
+    daemon.merge(&task, "succeeded");
+    let before = CheckoutSnapshot::of(&task);
+    daemon.cleanup(&task);
+    wait_until("the tree is purged", || copies_of(&daemon.world, "t.txt").is_empty());
+    restore(task, before)
 }
 
 fn purge_expired(stage: &mut Stage) -> Operation {

@@ -161,12 +161,12 @@ fn drop_scene(stage: &Stage, action: &str) -> Operation {
     Operation::new("worktree_queue", json!({"action": action, "job_id": job["job_id"]}), move |daemon| {
         let job = settled_job(daemon, &task).unwrap();
         assert_steps(daemon, &task, 1);
-        let trashed = row_with(&daemon.ok("trash_list", json!({}))["entries"], "kind", "scene").cloned();
-        let Some(trashed) = trashed else {
+        if scene.path.exists() {
             assert_eq!((text(&job["state"]), scene.read("a.txt").as_str()), ("conflicted", "both\n"));
             assert_landed(daemon, &task, &daemon.queue("resolve", &job, "succeeded"), 2);
             return false;
-        };
+        }
+        let trashed = row_with(&daemon.ok("trash_list", json!({}))["entries"], "kind", "scene").unwrap().clone();
         let job = match text(&job["state"]) {
             "conflicted" => job,
             "cancelled" => daemon.merge(&task, "conflicted"),

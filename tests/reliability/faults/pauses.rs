@@ -67,11 +67,12 @@ fn a_job_queued_by_a_process_that_has_gone_still_runs() {
         for kill_the_holder in [false, true] {
             let stage = Stage::new();
             let merge = PausedMerge::at(&stage, &point);
-            let gone = stage.daemon();
-            if column(&gone.jobs(), "state") != ["applying"] {
+            // Read from the file, as any daemon that is asked would take up a job that is only queued.
+            if stage.repo.world.state()["jobs"][0]["state"]["name"] != "applying" {
                 merge.daemon.kill();
                 break;
             }
+            let gone = stage.daemon();
             let task = working(&gone, "behind");
             gone.merge_with(&task, json!({"wait": false, "cleanup": true}), "queued");
             gone.kill();

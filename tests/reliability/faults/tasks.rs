@@ -25,9 +25,7 @@ pub const SCENARIOS: [Scenario; 5] = [
         let task = with_unmerged_work(stage);
         let before = CheckoutSnapshot::of(&task);
         stage.daemon().force_cleanup(&task);
-        Operation::new("worktree_create", json!({"restore": task.id}), move |daemon| {
-            !bring_back(daemon, &task, &before)
-        })
+        restore(task, before)
     }),
 ];
 
@@ -53,6 +51,10 @@ pub fn with_unmerged_work(stage: &Stage) -> Task {
 fn cleanup(task: Task, params: Value) -> Operation {
     let before = CheckoutSnapshot::of(&task);
     Operation::new("worktree_cleanup", task.with(params), move |daemon| bring_back(daemon, &task, &before))
+}
+
+pub fn restore(task: Task, before: CheckoutSnapshot) -> Operation {
+    Operation::new("worktree_create", json!({"restore": task.id}), move |daemon| !bring_back(daemon, &task, &before))
 }
 
 /// Checks that the task is either listed or in the trash, and is as it was. Says whether it was in the trash.
