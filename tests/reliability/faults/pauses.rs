@@ -11,6 +11,8 @@ use crate::health::steps;
 use crate::run::Run;
 use crate::support::{Daemon, Task, column, text, wait_until};
 
+const POINTS_THAT_HOLD_THE_BRANCH: [&str; 4] = ["merge.applying", "merge.committed", "merge.intended", "merge.moved"];
+
 struct PausedMerge {
     daemon: Daemon,
     task: Task,
@@ -35,15 +37,10 @@ impl PausedMerge {
     }
 }
 
-/// As many points of a clean merge as the run's size allows.
-fn merge_points(run: &Run) -> Vec<String> {
-    run.rng().choose_multiple(points_passed_by(SCENARIOS[0]), run.size)
-}
-
 #[test]
 fn a_starting_daemon_leaves_a_running_merge_alone() {
     let run = Run::new(100);
-    for point in merge_points(&run) {
+    for point in run.rng().choose_multiple(points_passed_by(SCENARIOS[0]), run.size) {
         let stage = Stage::new();
         let merge = PausedMerge::at(&stage, &point);
         let newcomer = stage.daemon();
@@ -63,15 +60,10 @@ fn a_starting_daemon_leaves_a_running_merge_alone() {
 #[test]
 fn a_job_queued_by_a_process_that_has_gone_still_runs() {
     let run = Run::new(100);
-    for point in merge_points(&run) {
+    for point in run.rng().choose_multiple(POINTS_THAT_HOLD_THE_BRANCH, run.size) {
         for kill_the_holder in [false, true] {
             let stage = Stage::new();
-            let merge = PausedMerge::at(&stage, &point);
-            // Read from the file, as any daemon that is asked would take up a job that is only queued.
-            if stage.repo.world.state()["jobs"][0]["state"]["name"] != "applying" {
-                merge.daemon.kill();
-                break;
-            }
+            let merge = PausedMerge::at(&stage, point);
             let gone = stage.daemon();
             let task = working(&gone, "behind");
             gone.merge_with(&task, json!({"wait": false, "cleanup": true}), "queued");
