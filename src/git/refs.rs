@@ -87,6 +87,8 @@ impl Repo {
 
     /// Sets or deletes a ref that only we write.
     pub fn set_ref(&self, name: &str, to: Option<&Oid>) -> Result<()> {
+        // A kill while it was being deleted leaves the lock and no ref.
+        self.clear_stale_lock(name);
         match self.read_ref(name)? {
             from if from.as_ref() == to => Ok(()),
             from => self.move_ref(name, from.as_ref(), to, None),
