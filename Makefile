@@ -62,10 +62,11 @@ lint-rust:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 
+# The second run has the oldest git, and spares and the watcher off.
 test-rust: test-tools
 	git --version
 	cargo test --locked
-	$(SHIM)/dev/with-oldest-git.sh cargo test --locked
+	DSH_WORKTREES_TEST_SHORTCUTS=off $(SHIM)/dev/with-oldest-git.sh cargo test --locked
 
 test-js: test-tools browser hosts $(JS_TOOLS)
 	cargo build --locked
