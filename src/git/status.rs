@@ -131,6 +131,10 @@ impl Worktree<'_> {
         if paths.len() > 8 {
             command = command.config("core.fsyncMethod=batch");
         }
+        if paths.len() > 500 {
+            // git then streams the files that need no conversion into one pack, which is synced once.
+            command = command.config("core.bigFileThreshold=1");
+        }
         command
             .args(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
             .input(nul_separated(paths))

@@ -192,3 +192,21 @@ fn edits_are_collected_under_ignore_stat() {
     f.merge(&task, "succeeded");
     f.assert_integrated(&task, "a.txt", "edited\n");
 }
+
+#[test]
+fn many_files_are_collected_as_git_would_add_them() {
+    let repo = new_repo();
+    repo.write(".gitattributes", "*.txt text\n").commit("Attributes");
+    let f = Fixture::on(repo);
+    let task = f.create("t");
+    for number in 0..300 {
+        task.write(format!("{}/{number}.txt", number % 7), format!("converted {number}\r\n"));
+        task.write(format!("{}/{number}.raw", number % 7), format!("as it is {}\r\n", number % 200));
+    }
+    assert_eq!(f.merge(&task, "succeeded")["collected_total"], 600);
+    f.assert_integrated(&task, "5/299.txt", "converted 299\n");
+    f.assert_integrated(&task, "5/299.raw", "as it is 99\r\n");
+    task.sh("git read-tree --empty; git add -A");
+    assert_eq!(task.git(&["write-tree"]), f.repo.rev(&format!("{}^{{tree}}", task.integration)));
+    f.repo.git(&["fsck", "--strict"]);
+}
