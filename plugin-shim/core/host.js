@@ -118,6 +118,15 @@ export async function storedSession(query, id) {
   }
 }
 
+/**
+ * A session's events, for reading many. rc.8's query service lists every stored session before each read.
+ * @param {Context} ctx
+ * @param {any} query
+ * @param {string} id
+ * @returns {Promise<Pick<Session, 'events'>>}
+ */
+export const peekSession = (ctx, query, id) => (query.observeSession ? undefined : ctx.get('sessionPersistence')?.inspect(id)) ?? storedSession(query, id)
+
 /** What marks `seed` as a parent's history, in rc.8's words and in the later hosts'. @param {object[]} seed */
 export const inheritedHistory = (seed) => ({ seed, inheritedEventCount: seed.length, meta: { seedLength: seed.length, isSeeded: true } })
 

@@ -1,6 +1,6 @@
 // Reads conversations through the host's query service, which never wakes a session.
 import { WorktreesError } from '../core/errors.js'
-import { storedSession } from '../core/host.js'
+import { peekSession, storedSession } from '../core/host.js'
 
 /** @import { Context, SessionEvent } from '../core/host-types.js' */
 /** @typedef {{ seq: number, role: 'user' | 'assistant', text: string }} Message */
@@ -99,7 +99,7 @@ export async function lastMessages(ctx, ids) {
   const tails = []
   for (let start = 0; start < ids.length; start += READS_AT_ONCE) {
     const reads = ids.slice(start, start + READS_AT_ONCE).map(async (id) => {
-      const [last] = excerpt(messagesOf((await query.readSurface(id)).events).slice(-1), 'end', TAIL_CHARS)
+      const [last] = excerpt(messagesOf((await peekSession(ctx, query, id)).events).slice(-1), 'end', TAIL_CHARS)
       if (last) tails.push([id, last.text.replaceAll(/\s+/g, ' ')])
     })
     await Promise.allSettled(reads)

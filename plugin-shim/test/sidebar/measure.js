@@ -25,18 +25,23 @@ async function populate(host) {
   }
 }
 
-/** In the page: from the last byte of the tree's data to the end of the first frame that shows worktrees with sessions. */
-function timePaint() {
-  globalThis.paint = new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      if (!document.querySelector('[data-kind=project]') || !document.querySelector('[data-kind=more]')) return
-      observer.disconnect()
-      const firstAnswer = (name) => performance.getEntriesByType('resource').find((entry) => entry.name.endsWith(name))
-      const data = ['/lineage', '/session.list', '/workspace.list'].map((name) => firstAnswer(name).responseEnd)
-      requestAnimationFrame(() => setTimeout(() => resolve({ paint: performance.now() - Math.max(...data), lineage: firstAnswer('/lineage').duration })))
-    })
-    observer.observe(document, { childList: true, subtree: true })
+/** In the page: notes the end of the first frame that shows worktrees with their sessions. */
+function notePaint() {
+  performance.setResourceTimingBufferSize(10_000)
+  const observer = new MutationObserver(() => {
+    if (!document.querySelector('[data-kind=project]') || !document.querySelector('[data-kind=more]')) return
+    observer.disconnect()
+    requestAnimationFrame(() => setTimeout(() => (globalThis.paintedAt = performance.now())))
   })
+  observer.observe(document, { childList: true, subtree: true })
+}
+
+/** In the page: the paint counts from the last byte of the data that it needs. Undefined until all is in. */
+function readTimes() {
+  const first = (name) => performance.getEntriesByType('resource').find((entry) => entry.name.includes(name))
+  const [lineage, sessions, tails] = ['/lineage', '/session.list', '/session-summaries'].map(first)
+  if (!globalThis.paintedAt || !lineage || !sessions || !tails) return undefined
+  return { paint: globalThis.paintedAt - Math.max(lineage.responseEnd, sessions.responseEnd), lineage: lineage.duration, tails: tails.duration }
 }
 
 function spread(values) {
@@ -52,15 +57,14 @@ try {
   const browser = await launchBrowser()
   cleanups.unshift(() => browser.close())
   const { page, requests } = await SidebarPage.open(browser, web)
-  await page.addInitScript(timePaint)
+  await page.addInitScript(notePaint)
 
   const runs = []
   for (let run = 0; run < RUNS; run++) {
     await page.getByText('The last message.').first().waitFor()
     requests.length = 0
     await page.reload()
-    const times = await page.evaluate(() => globalThis.paint)
-    await page.getByText('The last message.').first().waitFor()
+    const times = await (await page.waitForFunction(readTimes, undefined, { polling: 500 })).jsonValue()
     runs.push({ ...times, requests: requests.length })
   }
   const { projects } = await askPlugin(web, 'lineage')
@@ -69,6 +73,7 @@ try {
   console.log(`${RUNS} page loads on ${cpus()[0].model}, Chromium ${browser.version()}`)
   console.log(`data to paint, ms: ${spread(runs.map(({ paint }) => paint))}`)
   console.log(`the lineage request, ms: ${spread(runs.map(({ lineage }) => lineage))}`)
+  console.log(`the session-summaries request, ms: ${spread(runs.map(({ tails }) => tails))}`)
   console.log(`requests to the plugin: ${spread(runs.map((run) => run.requests))}`)
 } finally {
   for (const cleanup of cleanups) await cleanup()
