@@ -11,7 +11,7 @@ use super::{Git, Repo, Settings};
 use crate::api::{Oid, text::tail};
 use crate::error::{Error, Result};
 use crate::sys::process::{self, Ended};
-use crate::sys::{Backoff, FileLock};
+use crate::sys::{Backoff, FileLock, platform};
 use crate::{bail, error};
 
 /// Set when we are started from a hook or an alias, and they would point git elsewhere.
@@ -173,6 +173,12 @@ impl<'a> GitCommand<'a> {
     /// git outlives us if we are killed. As its stdin, `lock` stays held until git is done too.
     pub fn holding(mut self, lock: Option<&'a FileLock>) -> Self {
         self.lock = lock;
+        self
+    }
+
+    /// For work that recovery throws away. Left running, git would put files back where those were removed.
+    pub fn ending_with_us(mut self) -> Self {
+        platform::end_with_this_process(&mut self.command);
         self
     }
 

@@ -84,7 +84,11 @@ impl Repo {
 impl Worktree<'_> {
     /// Runs `git merge` up to the commit. The index then shows the conflicts, if any.
     pub fn start_merge(&self, theirs: &Oid, message: &str) -> Result<()> {
-        let command = self.command()?.identified(&self.settings).limit(Limit::Merge);
+        let mut command = self.command()?.identified(&self.settings).limit(Limit::Merge);
+        // In a task's own worktree, half a merge would be worse than a whole one.
+        if self.head()?.branch.is_none() {
+            command = command.ending_with_us();
+        }
         let options = ["--no-ff", "--no-commit", "--no-stat", "--strategy=ort", "--no-overwrite-ignore"];
         let output = command.arg("merge").args(options).args(["-m", message, theirs]).verdict(&[0, 1])?;
         match self.merge_head() {

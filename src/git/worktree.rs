@@ -165,7 +165,7 @@ impl Worktree<'_> {
     fn read_tree(&self, arguments: &[&str]) -> Result<()> {
         static RUNNING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
         let running = RUNNING.clone();
-        let mut command = self.command()?.limit(Limit::Checkout);
+        let mut command = self.command()?.limit(Limit::Checkout).ending_with_us();
         // Workers repeat some of each other's work, which pays only while a core is idle.
         let others = Arc::strong_count(&running) - 2;
         if self.settings.get("checkout.workers").is_none() && others < cores() {

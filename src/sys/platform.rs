@@ -9,6 +9,20 @@ pub fn lower_thread_priority() {
     let _ = rustix::process::nice(19);
 }
 
+/// Has the child told to stop if this process is killed. The calling thread must wait for it. Linux only.
+pub fn end_with_this_process(command: &mut std::process::Command) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: between fork and exec this makes one system call, and allocates nothing.
+    unsafe {
+        use rustix::process::{Signal, set_parent_process_death_signal};
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            Ok(set_parent_process_death_signal(Some(Signal::TERM))?)
+        });
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = command;
+}
+
 /// The clock that file times are taken from, which may lag the precise one.
 pub fn file_clock() -> std::time::Duration {
     #[cfg(target_os = "linux")]
