@@ -6,10 +6,17 @@ export class Changes {
   #revision = randomUUID()
   /** @type {Set<() => void>} */
   #waiting = new Set()
+  #closed = false
 
   announce() {
     this.#revision = randomUUID()
     for (const wake of this.#waiting) wake()
+  }
+
+  /** A request that still arrives during a reload must not wait here, where nothing will wake it. */
+  close() {
+    this.#closed = true
+    this.announce()
   }
 
   /**
@@ -18,7 +25,7 @@ export class Changes {
    * @param {AbortSignal} signal
    */
   async after(known, signal) {
-    if (known === this.#revision && !signal.aborted) {
+    if (known === this.#revision && !signal.aborted && !this.#closed) {
       const { promise, resolve } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers())
       const wake = () => resolve()
       this.#waiting.add(wake)

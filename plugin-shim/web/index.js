@@ -14,7 +14,7 @@ export function mountWeb(plugin) {
       const unsubscribe = daemon.on('changed', () => changes.announce())
       return () => {
         unsubscribe()
-        changes.announce()
+        changes.close()
       }
     })
 

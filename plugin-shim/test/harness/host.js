@@ -1,6 +1,7 @@
 // A real dsh in a scratch home, with the plugin installed and the scripted model behind it.
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
@@ -81,7 +82,10 @@ export class Host extends Scratch {
   /** Writes the plugin row's `config` and any other `rows` of the profile. A running web host reloads them. */
   configure(config = {}, rows = []) {
     const patch = [{ id: 'worktrees', config: { daemonPath: BINARY, ...config } }, ...rows]
-    writeFiles(join(this.dshHome, 'profiles', this.profile), { 'cordis.patch.yml': JSON.stringify(patch) })
+    const profile = join(this.dshHome, 'profiles', this.profile)
+    // Renamed into place, so that a running host cannot reload a half-written file.
+    writeFiles(profile, { 'patch.new': JSON.stringify(patch) })
+    renameSync(join(profile, 'patch.new'), join(profile, 'cordis.patch.yml'))
   }
 
   /** Starts a headless run in `cwd` and gives its agent. Once that says its last word, `exited` gives the exit status. */
