@@ -79,6 +79,14 @@ impl Trash {
     }
 
     fn examine(&self, repo: Option<&Repo>, mut record: TrashRecord, lock: &TaskLock) -> Result<()> {
+        if record.entry.kind == TrashKind::Scene
+            && record.entry.merged
+            && !exists(&record.tree)
+            && !exists(&record.place.admin)
+        {
+            // A purge was stopped halfway through it.
+            return self.delete(repo, record, lock);
+        }
         if record.entry.kind != TrashKind::Task && !exists(&record.tree) && record.place.exists() {
             // Its removal never got as far as moving it.
             return self.forget(repo, &record, lock);

@@ -2,6 +2,8 @@
 
 mod agent;
 
+use std::fs;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -12,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::health::{assert_sound_and_tidy, set, steps};
 use crate::run::Run;
-use crate::snapshot::CheckoutSnapshot;
+use crate::snapshot::{CheckoutSnapshot, files_under};
 use crate::support::{Daemon, Reply, Repo, World, wait_until};
 use agent::{Agent, Ledger, SHARED_FILE};
 
@@ -95,6 +97,15 @@ fn random_kills_lose_nothing_and_land_nothing_twice() {
     let list = daemon.list();
     assert_eq!((&list["worktrees"], &list["scenes"]), (&json!([]), &json!([])));
     assert_eq!(list["queue"], json!({"queued": 0, "applying": 0, "conflicted": 0}));
+    // A kill may have stopped the purge halfway, and the next process is to finish that.
+    let is_examined = |record: &PathBuf| fs::read_to_string(record).is_ok_and(|text| !text.contains(r#""bytes":null"#));
+    let is_record = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "json");
+    wait_until("the purge has caught up", || {
+        files_under(&repo.world.state_folder().join("trash"))
+            .into_iter()
+            .filter(is_record)
+            .all(|record| is_examined(&record))
+    });
     drop(daemon);
     assert_sound_and_tidy(&repo, 1);
     assert_eq!(CheckoutSnapshot::exact(&repo), users_checkout);
