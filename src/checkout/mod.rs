@@ -3,6 +3,7 @@
 mod caches;
 pub mod command;
 mod copy;
+mod headcounts;
 pub mod layout;
 pub mod loss;
 mod make;

@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
+use super::headcounts::Headcounts;
 use super::settle;
-use super::sweep::{covers, folders, outermost, sweep};
+use super::sweep::{covers, folders, outermost, sweep, sweep_beside};
 use super::watch::Watcher;
 use crate::api::{Oid, RawPath};
 use crate::error::Result;
 use crate::git::{FileStatus, Head, Index, Worktree};
 use crate::store::Provisions;
 use crate::sys::fs::{Stamp, children, exists};
-use crate::sys::{locked, platform};
+use crate::sys::{both, locked, platform};
 
 /// git matches every path against every other, so with more than this a plain status is quicker.
 const PATHSPEC_LIMIT: usize = 128;
@@ -69,10 +70,41 @@ impl Survey {
     }
 }
 
+/// What is remembered of one checkout.
+#[derive(Default)]
+struct Memory {
+    survey: Mutex<Option<Survey>>,
+    headcounts: Headcounts,
+}
+
+impl Memory {
+    /// Keeps a survey that was made with the index `before` valid for the present one, with no sweep.
+    fn follow_index(&self, worktree: &Worktree, before: &Index) -> Result<()> {
+        let mut slot = locked(&self.survey);
+        let is_behind =
+            |survey: &mut Survey| survey.index == before.stamp && Stamp::of(&worktree.index_path) != Some(before.stamp);
+        if let Some(Survey { mut suspects, .. }) = slot.take_if(is_behind) {
+            let index = worktree.index()?;
+            // The watcher may know nothing of the folders of newly tracked files, so those stay suspect.
+            let outermost_unwatched =
+                |path: RawPath| path.folders().find(|folder| !before.has_folder(folder)).unwrap_or(path.clone());
+            suspects.extend(index.changed_since(before).into_iter().map(outermost_unwatched));
+            let mut suspects = outermost(suspects);
+            suspects.retain(|path| match (index.get(path), rustix::fs::lstat(worktree.path().join(path))) {
+                (Some(entry), Ok(file)) => !entry.vouches_for(&file, &index),
+                (None, Err(rustix::io::Errno::NOENT)) => index.has_folder(path),
+                _ => true,
+            });
+            *slot = Some(Survey::new(&index, suspects));
+        }
+        Ok(())
+    }
+}
+
 #[derive(Default)]
 pub struct Scanner {
     watcher: Option<Mutex<Watcher>>,
-    surveys: Mutex<HashMap<RawPath, Arc<Mutex<Option<Survey>>>>>,
+    memories: Mutex<HashMap<RawPath, Arc<Memory>>>,
 }
 
 impl Scanner {
@@ -127,73 +159,61 @@ impl Scanner {
         ask(&mut Survey::new(&index, sweep(worktree.path(), &index, &folders)?))
     }
 
-    /// Runs `stage` on a full scan. With a watcher it starts at once on a quick one, while the sweep
-    /// runs beside it, and runs again in the rare case that the sweep finds more.
-    pub fn scan_and_stage<T>(&self, worktree: &Worktree, stage: impl Fn(&Arc<Scan>) -> Result<T>) -> Result<T> {
+    /// Runs `stage` on a full scan, and then `commit`. With a watcher `stage` starts at once on a quick
+    /// scan, while the sweep runs beside it, and runs again in the rare case that the sweep finds more.
+    pub fn scan_and_commit<S, T>(
+        &self,
+        worktree: &Worktree,
+        stage: impl Fn(&Scan) -> Result<S>,
+        commit: impl FnOnce(&Scan, S) -> Result<T>,
+    ) -> Result<T> {
         let root = worktree.path();
         let is_surveyed = self.watcher.as_ref().is_some_and(|watcher| locked(watcher).is_watching(root));
         if let Some(index) = is_surveyed
             .then(|| worktree.index())
             .transpose()?
-            .filter(|index| !settle::is_due(index, platform::file_clock()))
+            .filter(|index| !settle::would_pay_off(index, platform::file_clock()))
         {
-            let (swept, staged) = std::thread::scope(|scope| {
-                let sweeper = scope.spawn(|| sweep(root, &index, &folders(&index)));
-                let quick = self.with_survey(worktree, |survey| {
+            let stage_what_is_known = || -> Result<_> {
+                let (scan, suspects) = self.with_survey(worktree, |survey| {
                     survey.verdict = None;
                     Ok((judge(worktree, survey)?, survey.suspects.clone()))
-                });
-                let staged = quick.map(|(scan, suspects)| (stage(&scan), scan, suspects));
-                (sweeper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), staged)
-            });
-            let (staged, scan, suspects) = staged?;
-            if scan.index == index.stamp && swept?.iter().all(|path| covers(&suspects, path)) {
-                self.follow_index(worktree, &index)?;
-                return staged;
+                })?;
+                Ok((stage(&scan), scan, suspects))
+            };
+            let memory = self.memory(root);
+            let (swept, known) = sweep_beside(root, &index, &folders(&index), &memory.headcounts, stage_what_is_known)?;
+            let (staged, scan, suspects) = known?;
+            if scan.index == index.stamp && swept.iter().all(|path| covers(&suspects, path)) {
+                // If this fails there is no survey, and the next scan sweeps.
+                return both(|| memory.follow_index(worktree, &index), || commit(&scan, staged?)).1;
             }
+            drop(memory);
             self.forget(root);
         }
-        stage(&self.scan(worktree, Thoroughness::Full)?)
-    }
-
-    /// Keeps a survey that was made with the index `before` valid for the present one, with no sweep.
-    fn follow_index(&self, worktree: &Worktree, before: &Index) -> Result<()> {
-        let Some(slot) = locked(&self.surveys).get(worktree.path()).cloned() else { return Ok(()) };
-        let mut slot = locked(&slot);
-        let is_behind =
-            |survey: &mut Survey| survey.index == before.stamp && Stamp::of(&worktree.index_path) != Some(before.stamp);
-        if let Some(Survey { mut suspects, .. }) = slot.take_if(is_behind) {
-            let index = worktree.index()?;
-            // The watcher may know nothing of the folders of newly tracked files, so those stay suspect.
-            let outermost_unwatched =
-                |path: RawPath| path.folders().find(|folder| !before.has_folder(folder)).unwrap_or(path.clone());
-            suspects.extend(index.changed_since(before).into_iter().map(outermost_unwatched));
-            let mut suspects = outermost(suspects);
-            suspects.retain(|path| match (index.get(path), rustix::fs::lstat(worktree.path().join(path))) {
-                (Some(entry), Ok(file)) => !entry.vouches_for(&file, &index),
-                (None, Err(rustix::io::Errno::NOENT)) => index.has_folder(path),
-                _ => true,
-            });
-            *slot = Some(Survey::new(&index, suspects));
-        }
-        Ok(())
+        let scan = self.scan(worktree, Thoroughness::Full)?;
+        commit(&scan, stage(&scan)?)
     }
 
     pub fn forget(&self, root: &RawPath) {
         if let Some(watcher) = &self.watcher {
             let mut watcher = locked(watcher);
             watcher.forget(root);
-            locked(&self.surveys).retain(|root, slot| watcher.is_watching(root) || Arc::strong_count(slot) > 1);
+            locked(&self.memories).retain(|root, memory| watcher.is_watching(root) || Arc::strong_count(memory) > 1);
+        }
+    }
+
+    fn memory(&self, root: &RawPath) -> Arc<Memory> {
+        match self.watcher {
+            Some(_) => locked(&self.memories).entry(root.clone()).or_default().clone(),
+            None => Arc::default(),
         }
     }
 
     fn with_survey<T>(&self, worktree: &Worktree, read: impl FnOnce(&mut Survey) -> Result<T>) -> Result<T> {
         let root = worktree.path();
-        let slot = match self.watcher {
-            Some(_) => locked(&self.surveys).entry(root.clone()).or_default().clone(),
-            None => Arc::default(),
-        };
-        let mut slot = locked(&slot);
+        let memory = self.memory(root);
+        let mut slot = locked(&memory.survey);
         let touched = self.watcher.as_ref().and_then(|watcher| locked(watcher).take(root));
         let current = slot.take().zip(touched).and_then(|(mut survey, touched)| {
             if !touched.is_empty() {
@@ -212,7 +232,7 @@ impl Scanner {
                 if let Some(watcher) = &self.watcher {
                     locked(watcher).watch(root, folders.iter().map(|folder| folder.path));
                 }
-                Survey::new(&index, sweep(root, &index, &folders)?)
+                Survey::new(&index, sweep_beside(root, &index, &folders, &memory.headcounts, || ())?.0)
             }
         };
         read(slot.insert(survey))

@@ -16,6 +16,8 @@ use crate::error::{IoContext, Result};
 use crate::git::{Index, IndexEntry, Worktree};
 use crate::sys::platform::file_clock;
 
+const FEW_FILES: usize = 128;
+
 fn racy(index: &Index) -> impl Iterator<Item = IndexEntry<'_>> {
     index.entries().filter(|entry| !entry.is_submodule() && entry.modified_at().as_secs() >= index.written_at.as_secs())
 }
@@ -25,8 +27,13 @@ fn safe_from(index: &Index) -> Option<Duration> {
     racy(index).map(|entry| Duration::from_secs(entry.modified_at().as_secs() + 1)).max()
 }
 
-pub(super) fn is_due(index: &Index, now: Duration) -> bool {
+fn is_due(index: &Index, now: Duration) -> bool {
     safe_from(index).is_some_and(|safe_from| now >= safe_from)
+}
+
+/// Whether to settle before git stages anything. Each collect leaves a few racy files, which git rereads in no time.
+pub(super) fn would_pay_off(index: &Index, now: Duration) -> bool {
+    racy(index).nth(FEW_FILES).is_some() && is_due(index, now)
 }
 
 /// Waits for the second to end. True if the index was changed.

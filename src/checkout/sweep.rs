@@ -1,22 +1,27 @@
 //! One pass over a checkout that finds every path on which git could have something to say.
 //! It judges nothing: git does, and need look at these paths alone.
 
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, open, openat, statat};
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, fstat, open, openat, statat};
+use rustix::io::Errno;
 use std::collections::BTreeSet;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
+use super::headcounts::Headcounts;
 use crate::api::RawPath;
 use crate::error::{IoContext, Result};
 use crate::git::{Index, IndexEntry};
-use crate::sys::parallel_map;
+use crate::sys::parallel_map_beside;
+use crate::sys::platform::file_clock;
 
 /// A folder that has tracked files at or below it.
 pub struct Folder<'a> {
     pub path: &'a [u8],
-    /// `None` for a folder.
-    children: Vec<(&'a [u8], Option<IndexEntry<'a>>)>,
+    children: Vec<Child<'a>>,
 }
+
+/// A name and its entry. A folder has none.
+type Child<'a> = (&'a [u8], Option<IndexEntry<'a>>);
 
 /// Parents come before their children.
 pub fn folders(index: &Index) -> Vec<Folder<'_>> {
@@ -43,38 +48,68 @@ pub fn folders(index: &Index) -> Vec<Folder<'_>> {
 /// The paths that the index does not vouch for: changed, missing or unknown to it.
 /// An unknown folder is one path, and is not entered.
 pub fn sweep(root: &Path, index: &Index, folders: &[Folder]) -> Result<BTreeSet<RawPath>> {
-    let top = open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).during("open", root)?;
-    let found = parallel_map(folders, 64, |folder| {
-        sweep_folder(&top, folder, index).unwrap_or_else(|_| vec![folder.path.into()])
-    });
-    Ok(outermost(found.into_iter().flatten().collect()))
+    Ok(sweep_beside(root, index, folders, &Headcounts::default(), || ())?.0)
 }
 
-fn sweep_folder(top: &OwnedFd, folder: &Folder, index: &Index) -> rustix::io::Result<Vec<RawPath>> {
+/// The same, while this thread runs `first`. Every file and folder is looked at, but a folder that
+/// `headcounts` shows to have no room for an unknown name is not listed.
+pub fn sweep_beside<F>(
+    root: &Path,
+    index: &Index,
+    folders: &[Folder],
+    headcounts: &Headcounts,
+    first: impl FnOnce() -> F,
+) -> Result<(BTreeSet<RawPath>, F)> {
+    let top = open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).during("open", root)?;
+    let started = file_clock();
+    let visit = |folder: &Folder| {
+        let path = if folder.path.is_empty() { b"." } else { folder.path };
+        let opened = match openat(&top, path, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()) {
+            // Whoever lists its parent reports that.
+            Err(Errno::NOENT) => return Ok(Vec::new()),
+            opened => opened?,
+        };
+        let stat = fstat(&opened)?;
+        let is_unchanged = |(name, entry): &Child| is_as_indexed(opened.as_fd(), *name, *entry, index);
+        if headcounts.get(&stat) == Some(folder.children.len()) && folder.children.iter().all(is_unchanged) {
+            return Ok(Vec::new());
+        }
+        let (suspects, names) = list(Dir::new(opened)?, folder, index)?;
+        headcounts.note(&stat, names, started);
+        Ok(suspects)
+    };
+    let or_all_of_it = |folder: &Folder| visit(folder).unwrap_or_else(|_: Errno| vec![folder.path.into()]);
+    let (found, first) = parallel_map_beside(folders, 64, or_all_of_it, first);
+    Ok((outermost(found.into_iter().flatten().collect()), first))
+}
+
+fn is_as_indexed(folder: BorrowedFd, name: impl rustix::path::Arg, entry: Option<IndexEntry>, index: &Index) -> bool {
+    statat(folder, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|file| match entry {
+        Some(entry) => entry.vouches_for(&file, index),
+        None => FileType::from_raw_mode(file.st_mode).is_dir(),
+    })
+}
+
+/// The suspects in one folder, and how many names it has.
+fn list(mut listing: Dir, folder: &Folder, index: &Index) -> rustix::io::Result<(Vec<RawPath>, usize)> {
     let mut children = folder.children.clone();
     children.sort_by_key(|(name, _)| *name);
     children.dedup_by_key(|(name, _)| *name);
     let mut is_seen = vec![false; children.len()];
-    let mut suspects = Vec::new();
-    let path = if folder.path.is_empty() { b"." } else { folder.path };
-    let mut listing = match openat(top, path, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()) {
-        // Whoever lists its parent reports that.
-        Err(rustix::io::Errno::NOENT) => return Ok(suspects),
-        opened => Dir::new(opened?)?,
-    };
+    let (mut suspects, mut names) = (Vec::new(), 0);
     while let Some(found) = listing.read() {
         let found = found?;
         let name = found.file_name().to_bytes();
         if name == b"." || name == b".." || name == b".git" && folder.path.is_empty() {
             continue;
         }
-        let stat = || statat(listing.fd()?, found.file_name(), AtFlags::SYMLINK_NOFOLLOW);
+        names += 1;
+        let opened = listing.fd()?;
         let is_vouched_for = children.binary_search_by_key(&name, |(name, _)| name).is_ok_and(|at| {
             is_seen[at] = true;
             match (children[at].1, found.file_type()) {
-                (Some(entry), _) => stat().is_ok_and(|file| entry.vouches_for(&file, index)),
-                (None, FileType::Unknown) => stat().is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_dir()),
-                (None, kind) => kind.is_dir(),
+                (None, kind) if kind != FileType::Unknown => kind.is_dir(),
+                (entry, _) => is_as_indexed(opened, found.file_name(), entry, index),
             }
         });
         if !is_vouched_for {
@@ -86,7 +121,7 @@ fn sweep_folder(top: &OwnedFd, folder: &Folder, index: &Index) -> rustix::io::Re
         .zip(is_seen)
         .filter(|((_, entry), is_seen)| !is_seen && !entry.is_some_and(|entry| entry.may_be_absent()));
     suspects.extend(missing.map(|((name, _), _)| RawPath::from(folder.path).child(name)));
-    Ok(suspects)
+    Ok((suspects, names))
 }
 
 pub fn covers(paths: &BTreeSet<RawPath>, path: &RawPath) -> bool {

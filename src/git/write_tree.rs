@@ -9,20 +9,24 @@ use std::io::Write;
 use super::{Index, Limit, Worktree};
 use crate::api::Oid;
 use crate::error::Result;
+use crate::sys::map_on_threads;
 
-type Store<'a> = &'a dyn Fn(&[u8]) -> Result<git2::Oid, git2::Error>;
+type Name<'a> = &'a mut dyn FnMut(Vec<u8>) -> Result<git2::Oid, git2::Error>;
 
 impl Index {
     /// The tree that the index stands for. That object need not exist. `None` during a conflict.
     pub fn tree(&self) -> Option<Oid> {
-        let is_sha1 = self.state.object_hash() == gix_hash::Kind::Sha1;
-        let format = if is_sha1 { ObjectFormat::Sha1 } else { ObjectFormat::Sha256 };
-        self.build(&|bytes| git2::Oid::hash_object_ext(ObjectType::Tree, bytes, format)).ok()
+        self.build(&mut |_, _| {}).ok()
     }
 
-    fn build(&self, store: Store) -> Result<Oid, git2::Error> {
-        let root = folder(&self.state, self.state.entries(), 0, self.state.tree(), store)?;
-        root.map_or_else(|| store(b""), Ok).map(Oid::from)
+    /// Gives `keep` the content of each tree that git has not noted.
+    fn build(&self, keep: &mut dyn FnMut(git2::Oid, Vec<u8>)) -> Result<Oid, git2::Error> {
+        let is_sha1 = self.state.object_hash() == gix_hash::Kind::Sha1;
+        let format = if is_sha1 { ObjectFormat::Sha1 } else { ObjectFormat::Sha256 };
+        let mut name =
+            |tree: Vec<u8>| git2::Oid::hash_object_ext(ObjectType::Tree, &tree, format).inspect(|id| keep(*id, tree));
+        let root = folder(&self.state, self.state.entries(), 0, self.state.tree(), &mut name)?;
+        root.map_or_else(|| name(Vec::new()), Ok).map(Oid::from)
     }
 }
 
@@ -33,7 +37,7 @@ fn folder(
     mut entries: &[Entry],
     start: usize,
     known: Option<&Tree>,
-    store: Store,
+    name_tree: Name,
 ) -> Result<Option<git2::Oid>, git2::Error> {
     if let Some(known) = known.filter(|known| known.num_entries == Some(entries.len() as u32)) {
         return git2::Oid::from_bytes(known.id.as_bytes()).map(Some);
@@ -53,7 +57,7 @@ fn folder(
         } else {
             let count = entries.partition_point(|entry| entry.path(state).starts_with(&path[..inside]));
             let known = known.and_then(|known| known.children.iter().find(|child| child.name.as_slice() == name));
-            (0o40000, folder(state, &entries[..count], inside, known, store)?, count)
+            (0o40000, folder(state, &entries[..count], inside, known, name_tree)?, count)
         };
         if let Some(id) = id {
             let _ = write!(tree, "{mode:o} ");
@@ -61,15 +65,28 @@ fn folder(
         }
         entries = &entries[count..];
     }
-    if tree.is_empty() { Ok(None) } else { store(&tree).map(Some) }
+    if tree.is_empty() { Ok(None) } else { name_tree(tree).map(Some) }
+}
+
+/// `write` is the quicker for a tree that exists, but it holds a lock until a new one is synced.
+fn store(objects: &git2::Odb, id: git2::Oid, tree: &[u8]) -> Result<(), git2::Error> {
+    if objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH) {
+        return objects.write(ObjectType::Tree, tree).map(drop);
+    }
+    let mut writer = objects.writer(tree.len(), ObjectType::Tree)?;
+    writer.write_all(tree).map_err(|cause| git2::Error::from_str(&cause.to_string()))?;
+    writer.finalize().map(drop)
 }
 
 impl Worktree<'_> {
     pub(super) fn write_tree(&self) -> Result<Oid> {
         let index = self.index()?;
         let by_library = |library: &git2::Repository| {
-            let objects = library.odb()?;
-            index.build(&|bytes| objects.write(ObjectType::Tree, bytes))
+            let (objects, mut trees) = (library.odb()?, Vec::new());
+            let root = index.build(&mut |id, tree| trees.push((id, tree)))?;
+            // Each is synced, and the disk takes several syncs in the time of one.
+            let written = map_on_threads(&trees, trees.len().div_ceil(2), |(id, tree)| store(&objects, *id, tree));
+            written.into_iter().collect::<Result<(), _>>().map(|()| root)
         };
         match self.objects.is_none().then(|| self.repo.write_shortcut(by_library)).flatten() {
             Some(tree) => Ok(tree),

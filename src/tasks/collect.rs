@@ -62,12 +62,13 @@ impl Commit<'_> {
 
     /// `check` may refuse what the scan shows, before anything is staged.
     pub fn make(&self, engine: &Engine, check: impl Fn(&Scan) -> Result<()>) -> Result<(Oid, Collected)> {
+        let stage = |scan: &Scan| check(scan).and_then(|()| self.stage(scan));
+        engine.scanner.scan_and_commit(self.worktree, stage, |scan, excluded| self.commit(scan, &excluded))
+    }
+
+    fn commit(&self, scan: &Scan, excluded: &[FileStatus]) -> Result<(Oid, Collected)> {
         let Self { worktree, other, .. } = *self;
-        let (scan, excluded) = engine.scanner.scan_and_stage(worktree, |scan| {
-            check(scan)?;
-            Ok((scan.clone(), self.stage(scan)?))
-        })?;
-        let (parent, excluded) = (scan.head.commit()?, Vec::from_iter(&excluded));
+        let (parent, excluded) = (scan.head.commit()?, Vec::from_iter(excluded));
         let mut commit = parent.clone();
         if scan.changes.len() > excluded.len() || other.is_some() {
             // What is staged and left out stays staged, so the commit is made from a copy of the index.
@@ -76,7 +77,7 @@ impl Commit<'_> {
             let from = scratch.as_ref().map_or(worktree, |scratch| &scratch.worktree);
             commit = from.commit_index(&scan.head, other, self.message)?;
         }
-        let mut work = self.describe_left_out(&scan, &excluded);
+        let mut work = self.describe_left_out(scan, &excluded);
         work.collected = worktree.repo.paths_between(parent, &commit)?;
         work.collected_total = work.collected.len();
         work.collected.truncate(LIST_LIMIT);

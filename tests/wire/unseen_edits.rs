@@ -34,3 +34,25 @@ fn the_purge_keeps_an_edit_that_the_watcher_missed() {
     wait_until("it is known as unmerged", || f.ok("trash_list", json!({}))["entries"][0]["merged"] == false);
     assert_eq!(f.restore(&task.id).read("a.txt"), "unseen");
 }
+
+#[test]
+fn a_sweep_finds_a_new_file_in_a_folder_that_it_listed_before() {
+    let f = Fixture::with_config(json!({"watch": true}));
+    let task = f.create("t");
+    task.write("deep/old.txt", "old");
+    task.commit("Add a folder");
+    // Only a folder that was last changed in an earlier second is remembered.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    // A new index makes the daemon drop the watcher's events, and sweep.
+    let changes_by_sweep = || {
+        task.git(&["update-index", "--force-write-index"]);
+        f.status(&task)["changes"].clone()
+    };
+    assert_eq!(changes_by_sweep(), json!([]));
+    task.write("deep/new.txt", "new");
+    for _ in 0..2 {
+        assert_eq!(changes_by_sweep(), json!([{"path": "deep/new.txt", "status": "??"}]));
+    }
+    fs::remove_file(task.join("deep/new.txt")).unwrap();
+    assert_eq!(changes_by_sweep(), json!([]));
+}
