@@ -169,7 +169,9 @@ impl Worktree<'_> {
         // Workers repeat some of each other's work, which pays only while a core is idle.
         let others = Arc::strong_count(&running) - 2;
         if self.settings.get("checkout.workers").is_none() && others < cores() {
-            command = command.config("checkout.workers=0");
+            // Each gets a fixed share of the files, and few shares come out uneven.
+            let workers = if cores() == 1 { 1 } else { cores().max(4) };
+            command = command.config(&format!("checkout.workers={workers}"));
         }
         command.args(["read-tree", "-u"]).args(arguments).run()
     }

@@ -34,6 +34,8 @@ pub struct Store {
     worktree_root: PathBuf,
     job_history: usize,
     log: Log,
+    /// Threads queue here, as all who wait for a lock file must start over each time that it is released.
+    writers: Mutex<()>,
     last_read: Mutex<Option<Snapshot>>,
     written: Condvar,
 }
@@ -58,6 +60,7 @@ impl Store {
             worktree_root: config.worktree_root.to_path_buf(),
             job_history: config.retain_job_history,
             log,
+            writers: Mutex::default(),
             last_read: Mutex::default(),
             written: Condvar::new(),
         }
@@ -77,6 +80,7 @@ impl Store {
 
     /// Lock, read again, change, write. Nothing is written if `change` fails or changes nothing.
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        let _turn = locked(&self.writers);
         let lock = self.locks.state()?;
         let before = self.load_or_rebuild(&lock)?;
         let mut state = State::clone(&before);

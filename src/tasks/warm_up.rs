@@ -41,11 +41,12 @@ pub fn refill_spares(engine: &Arc<Engine>, rights: &Rights, task: &Task) {
     }
 }
 
-fn refill(engine: &Engine, git: &Git, task: &Task) -> Result<()> {
+fn refill(engine: &Arc<Engine>, git: &Git, task: &Task) -> Result<()> {
     let repo = git.open(&task.repo)?;
     let model = repo.worktree(if task.place.exists() { &task.place } else { &task.source })?;
     let bytes = model.index()?.entries().map(|entry| u64::from(entry.size()) + 4096).sum();
     while engine.spares.add(&repo, &task.base_commit, bytes)? {}
-    engine.spares.settle_all(&repo);
+    // It waits for the second to end, and the other chores need not.
+    engine.aside(move |engine| engine.spares.settle_all(&repo));
     Ok(())
 }
