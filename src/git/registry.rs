@@ -31,15 +31,28 @@ impl RepoRef {
     }
 
     pub fn worktrees(&self) -> Vec<Registered> {
+        self.git_dirs().filter_map(|admin| self.registered(admin)).collect()
+    }
+
+    /// The git directory of each worktree.
+    fn git_dirs(&self) -> impl Iterator<Item = RawPath> {
         let mut linked = children(&self.common.join("worktrees"));
         linked.sort();
-        let linked = linked.into_iter().filter_map(|admin| {
-            let place = Place { path: linked_checkout(&admin)?.into(), admin: admin.into() };
-            Some(Registered { place, is_main: false })
-        });
-        let main = Registered { place: Place { path: self.root.clone(), admin: self.common.clone() }, is_main: true };
-        (!self.is_bare()).then_some(main).into_iter().chain(linked).collect()
+        (!self.is_bare()).then(|| self.common.clone()).into_iter().chain(linked.into_iter().map(RawPath::from))
     }
+
+    fn registered(&self, admin: RawPath) -> Option<Registered> {
+        let is_main = admin == self.common;
+        let path = if is_main { self.root.clone() } else { linked_checkout(&admin)?.into() };
+        Some(Registered { place: Place { path, admin }, is_main })
+    }
+}
+
+/// The branch that a rebase or bisect will return to. HEAD looks detached meanwhile.
+fn suspended_branch(admin: &Path) -> Option<Branch> {
+    let read = |file| fs::read_to_string(admin.join(file)).ok();
+    let name = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"].into_iter().find_map(read)?;
+    Some(Branch::from_ref(name.trim()).unwrap_or_else(|| Branch(name.trim().to_owned())))
 }
 
 impl Place {
@@ -53,11 +66,8 @@ impl Place {
         fs::read(self.admin.join("locked")).ok().map(|reason| reason.trim().to_str_lossy().into_owned())
     }
 
-    /// The branch that a rebase or bisect here will return to. HEAD looks detached meanwhile.
     pub fn suspended_branch(&self) -> Option<Branch> {
-        let read = |file| fs::read_to_string(self.admin.join(file)).ok();
-        let name = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"].into_iter().find_map(read)?;
-        Some(Branch::from_ref(name.trim()).unwrap_or_else(|| Branch(name.trim().to_owned())))
+        suspended_branch(&self.admin)
     }
 
     /// Writes the two files by which this folder and its git directory find each other, while they
@@ -90,16 +100,20 @@ impl Repo {
     /// The worktrees that have `branch` checked out, or are rebasing or bisecting it.
     pub fn checkouts_of(&self, branch: &Branch) -> Result<Vec<Place>> {
         let mut found = Vec::new();
-        for Registered { place, .. } in self.at.worktrees() {
-            let current = match fs::read(place.admin.join("HEAD")) {
+        for admin in self.at.git_dirs() {
+            let current = match fs::read(admin.join("HEAD")) {
                 Ok(head) if self.settings.has_ref_files() => {
                     head.trim().strip_prefix(b"ref: ").and_then(|name| Branch::from_ref(&name.to_str_lossy()))
                 }
-                Ok(_) => self.head_at(&place.admin)?.branch,
+                Ok(_) => match self.head_at(&admin) {
+                    // It was removed while git looked at it.
+                    Err(_) if self.at.registered(admin.clone()).is_none() => continue,
+                    head => head?.branch,
+                },
                 Err(_) => continue,
             };
-            if [current, place.suspended_branch()].iter().flatten().any(|held| held == branch) {
-                found.push(place);
+            if [current, suspended_branch(&admin)].iter().flatten().any(|held| held == branch) {
+                found.extend(self.at.registered(admin).map(|registered| registered.place));
             }
         }
         Ok(found)

@@ -49,6 +49,21 @@ fn reftable() {
     run_the_loop(initialised(&["--ref-format=reftable"]));
 }
 
+/// Each removal asks git about the other worktrees, which are going too.
+#[test]
+fn reftable_tasks_are_removed_side_by_side() {
+    if World::new().git_version() < (2, 45) {
+        return skip("reftable needs git 2.45");
+    }
+    let f = Fixture::on(initialised(&["--ref-format=reftable"]));
+    let tasks: Vec<Task> = (0..12).map(|number| f.create(&format!("task-{number}"))).collect();
+    std::thread::scope(|scope| {
+        for task in &tasks {
+            scope.spawn(|| assert_eq!(f.ok("worktree_cleanup", task.named())["removed"][0]["branch_deleted"], true));
+        }
+    });
+}
+
 #[test]
 fn sha256() {
     run_the_loop(initialised(&["--object-format=sha256"]));
