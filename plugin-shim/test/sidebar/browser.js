@@ -5,6 +5,8 @@ import { chromium } from 'playwright-core'
 const PATIENCE_MS = 60_000
 const STAY_OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run']
 
+export const PAGE_OPTIONS = { locale: 'en-US', viewport: { width: 1280, height: 1100 } }
+
 export function launchBrowser() {
   const executablePath = process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
   return chromium.launch({ executablePath, args: STAY_OFFLINE })
@@ -29,7 +31,7 @@ export class SidebarPage {
   errors = []
 
   static async open(browser, web, options) {
-    const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 1100 }, ...options })
+    const page = await browser.newPage({ ...PAGE_OPTIONS, ...options })
     const sidebar = Object.assign(new SidebarPage(), { page, dialog: page.getByRole('dialog') })
     page.setDefaultTimeout(PATIENCE_MS)
     page.on('pageerror', (error) => sidebar.errors.push(error.message))

@@ -1,10 +1,12 @@
 // Times the first paint of 20 projects, 200 worktrees and 2,000 sessions on the real web profile.
 import { cpus } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Host } from '../harness/host.js'
-import { askPlugin, converse, launchBrowser, SidebarPage } from './browser.js'
+import { askPlugin, converse, launchBrowser, PAGE_OPTIONS, SidebarPage } from './browser.js'
 
 const [PROJECTS, WORKTREES_EACH, SESSIONS_EACH, RUNS] = [20, 10, 10, 10]
+const PAGE_START_MS = 2500
 
 async function populate(host) {
   for (let p = 0; p < PROJECTS; p++) {
@@ -44,6 +46,17 @@ function readTimes() {
   return { paint: globalThis.paintedAt - Math.max(lineage.responseEnd, sessions.responseEnd), lineage: lineage.duration, tails: tails.duration }
 }
 
+/**
+ * The host needs nearly as long to list this many sessions as its page will wait, so it is asked once.
+ * Its answer reaches each load after the page has started, as it would from the host.
+ */
+async function replayListing(context, value) {
+  await context.route('**/session.list', async (route) => {
+    await sleep(PAGE_START_MS)
+    await route.fulfill({ json: { type: 'server-response', rpcId: route.request().postDataJSON().rpcId, result: { ok: true, value } } })
+  })
+}
+
 function spread(values) {
   const sorted = values.map(Math.round).sort((a, b) => a - b)
   return `median ${sorted[sorted.length >> 1]}, range ${sorted[0]} to ${sorted.at(-1)}`
@@ -54,9 +67,14 @@ try {
   const host = await Host.install({ after: (cleanup) => cleanups.push(cleanup) }, { profile: 'web' })
   await populate(host)
   const web = await host.serve()
+  const asked = performance.now()
+  const listing = await web.api('session.list', {})
+  const listingMs = Math.round(performance.now() - asked)
   const browser = await launchBrowser()
   cleanups.unshift(() => browser.close())
-  const { page, requests } = await SidebarPage.open(browser, web)
+  const context = await browser.newContext(PAGE_OPTIONS)
+  await replayListing(context, listing)
+  const { page, requests } = await SidebarPage.open({ newPage: () => context.newPage() }, web)
   await page.addInitScript(notePaint)
 
   const runs = []
@@ -68,9 +86,10 @@ try {
     runs.push({ ...times, requests: requests.length })
   }
   const { projects } = await askPlugin(web, 'lineage')
-  const sessions = (await web.api('session.list', {})).items.filter(({ blank }) => !blank)
+  const sessions = listing.items.filter(({ blank }) => !blank)
   console.log(`${projects.length} projects, ${projects.flatMap(({ worktrees }) => worktrees).length} worktrees, ${sessions.length} sessions`)
   console.log(`${RUNS} page loads on ${cpus()[0].model}, Chromium ${browser.version()}`)
+  console.log(`the host's session.list, ms: ${listingMs}`)
   console.log(`data to paint, ms: ${spread(runs.map(({ paint }) => paint))}`)
   console.log(`the lineage request, ms: ${spread(runs.map(({ lineage }) => lineage))}`)
   console.log(`the session-summaries request, ms: ${spread(runs.map(({ tails }) => tails))}`)
