@@ -40,6 +40,7 @@ struct InFlight {
 
 /// Returns when stdin has ended, or a signal has asked for that.
 pub fn serve() {
+    crate::sys::platform::return_large_blocks_when_freed();
     let server = Arc::new(Server::default());
     let (ended, end) = mpsc::channel();
     if let Ok(mut signals) = signal_hook::iterator::Signals::new(signal_hook::consts::TERM_SIGNALS) {

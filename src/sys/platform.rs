@@ -9,6 +9,15 @@ pub fn lower_thread_priority() {
     let _ = rustix::process::nice(19);
 }
 
+/// Left to itself, glibc keeps room for an index in the heap of each thread that has ever read one.
+pub fn return_large_blocks_when_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this only sets a parameter of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
 /// Has the child told to stop if this process is killed. The calling thread must wait for it. Linux only.
 pub fn end_with_this_process(command: &mut std::process::Command) {
     #[cfg(target_os = "linux")]
