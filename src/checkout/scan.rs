@@ -116,6 +116,10 @@ impl Scanner {
         self.watcher.is_some()
     }
 
+    fn watches(&self, root: &RawPath) -> bool {
+        self.watcher.as_ref().is_some_and(|watcher| locked(watcher).is_watching(root))
+    }
+
     pub fn scan(&self, worktree: &Worktree, thoroughness: Thoroughness) -> Result<Arc<Scan>> {
         if thoroughness == Thoroughness::Quick {
             return self.with_survey(worktree, |survey| judge(worktree, survey));
@@ -149,7 +153,7 @@ impl Scanner {
             changes.retain(|change| paths.contains(&change.path));
             Ok(changes)
         };
-        if self.is_watching() {
+        if self.watches(worktree.path()) {
             return self.with_survey(worktree, ask);
         }
         let index = worktree.index()?;
@@ -168,8 +172,8 @@ impl Scanner {
         commit: impl FnOnce(&Scan, S) -> Result<T>,
     ) -> Result<T> {
         let root = worktree.path();
-        let is_surveyed = self.watcher.as_ref().is_some_and(|watcher| locked(watcher).is_watching(root));
-        if let Some(index) = is_surveyed
+        if let Some(index) = self
+            .watches(root)
             .then(|| worktree.index())
             .transpose()?
             .filter(|index| !settle::would_pay_off(index, platform::file_clock()))
