@@ -1,14 +1,5 @@
-//! `make bench`: times each step of a task's life, beside git and worktrunk. `method.md` says how.
-//!
-//! | Variable | Selects | Default |
-//! | --- | --- | --- |
-//! | `SIZES` | File counts of the generated repositories | `200,8000,80000` |
-//! | `REPO` | A repository to measure on a copy of, instead | |
-//! | `STEPS` | Rows: `create`, `cold`, `status`, `list`, `merge`, `cleanup`, `conflict`, `burst`, `first-status`, `forecast`, `footprint`. Tables with inputs of their own: `provision`, `changes`, `history`, `tasks` | All; with `SIZES` or `REPO`, the rows only |
-//! | `CONTENDERS` | `plain`, `worktrunk`, `tuned`, `tuned-fsync`, `wire`, `shim`, `cli` | All, but fewer in the slowest rows |
-//! | `ROUNDS` | Runs behind each median | 5, but fewer in the slowest rows |
-//! | `TASKS` | Tasks in `list`, `burst`, `forecast` and `footprint` | 16; from 30,000 files, 4 |
-//! | `DSH_WORKTREES_BIN` | The binary to measure | The one that cargo built |
+//! `make bench`: times each step of a task's life, beside git and worktrunk.
+//! `docs/performance.md` has the method and the variables that select what runs.
 
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
@@ -78,9 +69,7 @@ fn run() -> Result {
     }
     fs::remove_dir_all(scratch)?;
     println!("Targets missed: {misses}. The run took {:.0?}.", started.elapsed());
-    if plan.has_every_step() {
-        print!("\n{}", include_str!("method.md"));
-    }
+
     Ok(())
 }
 

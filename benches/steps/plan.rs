@@ -94,10 +94,6 @@ impl Plan {
         })
     }
 
-    pub fn has_every_step(&self) -> bool {
-        self.steps.is_none()
-    }
-
     fn selects(&self, name: &str) -> bool {
         self.steps.as_ref().is_none_or(|names| names.iter().any(|selected| selected == name))
     }
