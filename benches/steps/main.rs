@@ -69,7 +69,6 @@ fn run() -> Result {
     }
     fs::remove_dir_all(scratch)?;
     println!("Targets missed: {misses}. The run took {:.0?}.", started.elapsed());
-
     Ok(())
 }
 

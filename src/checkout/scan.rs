@@ -186,12 +186,14 @@ impl Scanner {
                 Ok((stage(&scan), scan, suspects))
             };
             let memory = self.memory(root);
-            let (swept, known) = sweep_beside(root, &index, &folders(&index), &memory.headcounts, stage_what_is_known)?;
+            let (swept, known) =
+                sweep_beside(root, &index, &folders(&index), Some(&memory.headcounts), stage_what_is_known)?;
             let (staged, scan, suspects) = known?;
             if scan.index == index.stamp && swept.iter().all(|path| covers(&suspects, path)) {
                 // If this fails there is no survey, and the next scan sweeps.
                 return both(|| memory.follow_index(worktree, &index), || commit(&scan, staged?)).1;
             }
+            // `forget` keeps a memory that somebody holds.
             drop(memory);
             self.forget(root);
         }
@@ -236,7 +238,7 @@ impl Scanner {
                 if let Some(watcher) = &self.watcher {
                     locked(watcher).watch(root, folders.iter().map(|folder| folder.path));
                 }
-                Survey::new(&index, sweep_beside(root, &index, &folders, &memory.headcounts, || ())?.0)
+                Survey::new(&index, sweep_beside(root, &index, &folders, Some(&memory.headcounts), || ())?.0)
             }
         };
         read(slot.insert(survey))

@@ -4,8 +4,9 @@
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, fstat, open, openat, statat};
 use rustix::io::Errno;
 use std::collections::BTreeSet;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
+use std::time::Duration;
 
 use super::headcounts::Headcounts;
 use crate::api::RawPath;
@@ -48,7 +49,7 @@ pub fn folders(index: &Index) -> Vec<Folder<'_>> {
 /// The paths that the index does not vouch for: changed, missing or unknown to it.
 /// An unknown folder is one path, and is not entered.
 pub fn sweep(root: &Path, index: &Index, folders: &[Folder]) -> Result<BTreeSet<RawPath>> {
-    Ok(sweep_beside(root, index, folders, &Headcounts::default(), || ())?.0)
+    Ok(sweep_beside(root, index, folders, None, || ())?.0)
 }
 
 /// The same, while this thread runs `first`. Every file and folder is looked at, but a folder that
@@ -57,30 +58,40 @@ pub fn sweep_beside<F>(
     root: &Path,
     index: &Index,
     folders: &[Folder],
-    headcounts: &Headcounts,
+    headcounts: Option<&Headcounts>,
     first: impl FnOnce() -> F,
 ) -> Result<(BTreeSet<RawPath>, F)> {
     let top = open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).during("open", root)?;
     let started = file_clock();
     let visit = |folder: &Folder| {
-        let path = if folder.path.is_empty() { b"." } else { folder.path };
-        let opened = match openat(&top, path, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()) {
-            // Whoever lists its parent reports that.
-            Err(Errno::NOENT) => return Ok(Vec::new()),
-            opened => opened?,
-        };
-        let stat = fstat(&opened)?;
-        let is_unchanged = |(name, entry): &Child| is_as_indexed(opened.as_fd(), *name, *entry, index);
-        if headcounts.get(&stat) == Some(folder.children.len()) && folder.children.iter().all(is_unchanged) {
-            return Ok(Vec::new());
-        }
-        let (suspects, names) = list(Dir::new(opened)?, folder, index)?;
-        headcounts.note(&stat, names, started);
-        Ok(suspects)
+        sweep_folder(&top, folder, index, headcounts, started).unwrap_or_else(|_| vec![folder.path.into()])
     };
-    let or_all_of_it = |folder: &Folder| visit(folder).unwrap_or_else(|_: Errno| vec![folder.path.into()]);
-    let (found, first) = parallel_map_beside(folders, 64, or_all_of_it, first);
+    let (found, first) = parallel_map_beside(folders, 64, visit, first);
     Ok((outermost(found.into_iter().flatten().collect()), first))
+}
+
+fn sweep_folder(
+    top: &OwnedFd,
+    folder: &Folder,
+    index: &Index,
+    headcounts: Option<&Headcounts>,
+    started: Duration,
+) -> rustix::io::Result<Vec<RawPath>> {
+    let path = if folder.path.is_empty() { b"." } else { folder.path };
+    let opened = match openat(top, path, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()) {
+        // Whoever lists its parent reports that.
+        Err(Errno::NOENT) => return Ok(Vec::new()),
+        opened => opened?,
+    };
+    let Some(headcounts) = headcounts else { return Ok(list(Dir::new(opened)?, folder, index)?.0) };
+    let stat = fstat(&opened)?;
+    let is_unchanged = |(name, entry): &Child| is_as_indexed(opened.as_fd(), *name, *entry, index);
+    if headcounts.get(&stat) == Some(folder.children.len()) && folder.children.iter().all(is_unchanged) {
+        return Ok(Vec::new());
+    }
+    let (suspects, names) = list(Dir::new(opened)?, folder, index)?;
+    headcounts.note(&stat, names, started);
+    Ok(suspects)
 }
 
 fn is_as_indexed(folder: BorrowedFd, name: impl rustix::path::Arg, entry: Option<IndexEntry>, index: &Index) -> bool {
