@@ -11,22 +11,32 @@ use crate::api::Oid;
 use crate::error::Result;
 use crate::sys::map_on_threads;
 
-type Name<'a> = &'a mut dyn FnMut(Vec<u8>) -> Result<git2::Oid, git2::Error>;
+/// The trees that git has not noted, with their content.
+struct NewTrees {
+    format: ObjectFormat,
+    trees: Vec<(git2::Oid, Vec<u8>)>,
+}
+
+impl NewTrees {
+    fn add(&mut self, tree: Vec<u8>) -> Result<git2::Oid, git2::Error> {
+        let id = git2::Oid::hash_object_ext(ObjectType::Tree, &tree, self.format)?;
+        self.trees.push((id, tree));
+        Ok(id)
+    }
+}
 
 impl Index {
     /// The tree that the index stands for. That object need not exist. `None` during a conflict.
     pub fn tree(&self) -> Option<Oid> {
-        self.build(&mut |_, _| {}).ok()
+        self.build().ok().map(|(root, _)| root)
     }
 
-    /// Gives `keep` the content of each tree that git has not noted.
-    fn build(&self, keep: &mut dyn FnMut(git2::Oid, Vec<u8>)) -> Result<Oid, git2::Error> {
+    fn build(&self) -> Result<(Oid, NewTrees), git2::Error> {
         let is_sha1 = self.state.object_hash() == gix_hash::Kind::Sha1;
         let format = if is_sha1 { ObjectFormat::Sha1 } else { ObjectFormat::Sha256 };
-        let mut name =
-            |tree: Vec<u8>| git2::Oid::hash_object_ext(ObjectType::Tree, &tree, format).inspect(|id| keep(*id, tree));
-        let root = folder(&self.state, self.state.entries(), 0, self.state.tree(), &mut name)?;
-        root.map_or_else(|| name(Vec::new()), Ok).map(Oid::from)
+        let mut new = NewTrees { format, trees: Vec::new() };
+        let root = folder(&self.state, self.state.entries(), 0, self.state.tree(), &mut new)?;
+        Ok((root.map_or_else(|| new.add(Vec::new()), Ok)?.into(), new))
     }
 }
 
@@ -37,7 +47,7 @@ fn folder(
     mut entries: &[Entry],
     start: usize,
     known: Option<&Tree>,
-    name_tree: Name,
+    new: &mut NewTrees,
 ) -> Result<Option<git2::Oid>, git2::Error> {
     if let Some(known) = known.filter(|known| known.num_entries == Some(entries.len() as u32)) {
         return git2::Oid::from_bytes(known.id.as_bytes()).map(Some);
@@ -57,7 +67,7 @@ fn folder(
         } else {
             let count = entries.partition_point(|entry| entry.path(state).starts_with(&path[..inside]));
             let known = known.and_then(|known| known.children.iter().find(|child| child.name.as_slice() == name));
-            (0o40000, folder(state, &entries[..count], inside, known, name_tree)?, count)
+            (0o40000, folder(state, &entries[..count], inside, known, new)?, count)
         };
         if let Some(id) = id {
             let _ = write!(tree, "{mode:o} ");
@@ -65,7 +75,7 @@ fn folder(
         }
         entries = &entries[count..];
     }
-    if tree.is_empty() { Ok(None) } else { name_tree(tree).map(Some) }
+    if tree.is_empty() { Ok(None) } else { new.add(tree).map(Some) }
 }
 
 /// `write` is the quicker for a tree that exists, but it holds a lock until a new one is synced.
@@ -82,8 +92,8 @@ impl Worktree<'_> {
     pub(super) fn write_tree(&self) -> Result<Oid> {
         let index = self.index()?;
         let by_library = |library: &git2::Repository| {
-            let (objects, mut trees) = (library.odb()?, Vec::new());
-            let root = index.build(&mut |id, tree| trees.push((id, tree)))?;
+            let objects = library.odb()?;
+            let (root, NewTrees { trees, .. }) = index.build()?;
             // Each is synced, and the disk takes several syncs in the time of one.
             let written = map_on_threads(&trees, trees.len().div_ceil(2), |(id, tree)| store(&objects, *id, tree));
             written.into_iter().collect::<Result<(), _>>().map(|()| root)
